@@ -1,0 +1,11 @@
+# Our side of each benchmark. The Python module of the same subject runs it beside its peer.
+add_custom_target(benchmarks)
+file(GLOB sources CONFIGURE_DEPENDS *_bench.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  if(TRUEKEEL_WORKBENCH)
+    add_executable(${name} EXCLUDE_FROM_ALL ${source})
+    target_link_libraries(${name} PRIVATE truekeel::commands)
+    add_dependencies(benchmarks ${name})
+  endif()
+endforeach()

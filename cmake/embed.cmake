@@ -1,0 +1,16 @@
+# truekeel_embed(TARGET TEMPLATE FILE...) builds text files into a target, so that the program needs
+# nothing beside it. In the C++ template, @rows@ becomes one {"folder", "stem", text} per file.
+function(truekeel_embed target template)
+  set(rows "")
+  foreach(file IN LISTS ARGN)
+    cmake_path(GET file STEM stem)
+    cmake_path(GET file PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    file(READ ${file} text)
+    string(APPEND rows "{\"${folder}\", \"${stem}\", R\"embedded(${text})embedded\"sv},\n")
+  endforeach()
+  cmake_path(GET template STEM LAST_ONLY source)
+  configure_file(${template} ${source} @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${source})
+endfunction()

@@ -1,0 +1,1 @@
+truekeel_library(report PUBLIC truekeel::core PRIVATE truekeel::files)

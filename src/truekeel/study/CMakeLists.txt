@@ -1,0 +1,5 @@
+find_package(Threads REQUIRED)
+truekeel_library(study PUBLIC truekeel::core truekeel::files PRIVATE Threads::Threads)
+foreach(name nn marine guard pilot urdf wire logs sim_rov sim_rover)
+  target_link_libraries(truekeel_study PUBLIC $<TARGET_NAME_IF_EXISTS:truekeel::${name}>)
+endforeach()

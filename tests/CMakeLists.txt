@@ -1,0 +1,38 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+truekeel_precompile_headers(test_headers <gtest/gtest.h>)
+target_link_libraries(test_headers PRIVATE GTest::gtest)
+target_compile_options(test_headers PRIVATE -Og)
+
+add_library(test_support OBJECT support/allocations.cpp support/support.cpp)
+target_link_libraries(test_support PUBLIC truekeel::files GTest::gtest_main)
+target_include_directories(test_support PUBLIC .)
+
+# One program per library, from the folder of the same name.
+add_custom_target(tests)
+foreach(folder core files nn marine guard pilot urdf wire logs live sim/rov sim/rover report study commands)
+  string(REPLACE / _ name ${folder})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(sources AND TARGET truekeel::${name})
+    add_executable(${name}_tests EXCLUDE_FROM_ALL ${sources})
+    target_link_libraries(${name}_tests PRIVATE truekeel::${name} test_support)
+    target_compile_options(${name}_tests PRIVATE -Og -fPIC)
+    truekeel_reuse_headers(${name}_tests test_headers)
+    set_target_properties(${name}_tests PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+    gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+    add_dependencies(tests ${name}_tests)
+  endif()
+endforeach()
+
+# Small programs through which the Python tests reach the library.
+add_custom_target(probes)
+file(GLOB probes CONFIGURE_DEPENDS peers/*_probe.cpp)
+foreach(source IN LISTS probes)
+  cmake_path(GET source STEM name)
+  if(TRUEKEEL_WORKBENCH)
+    add_executable(${name} EXCLUDE_FROM_ALL ${source})
+    target_link_libraries(${name} PRIVATE truekeel::study $<TARGET_NAME_IF_EXISTS:truekeel::live>)
+    add_dependencies(probes ${name})
+  endif()
+endforeach()
