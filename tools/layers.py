@@ -51,7 +51,7 @@ def violations(path: Path) -> Iterator[str]:
         return
     for header in re.findall(r'^#include [<"](.+?)[>"]', path.read_text(), re.MULTILINE):
         other = folder_of(header)
-        if other not in (None, folder) and ROWS[other] >= ROWS[folder]:
+        if other is not None and other != folder and ROWS[other] >= ROWS[folder]:
             yield f"{path}: {folder} (row {ROWS[folder]}) may not include {header}"
         for prefix, owner in LIBRARY_OWNERS.items():
             if header.startswith(prefix) and owner != folder:

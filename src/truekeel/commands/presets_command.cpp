@@ -20,7 +20,7 @@ std::string_view summary(const files::Preset& preset) {
 Result presets(const Options& options, const Context& /*context*/) {
   Result result;
   if (!options.name.empty()) {
-    const files::Preset& preset = files::preset(options.name);
+    const files::Preset preset = files::preset(options.name);
     result.json = Value::table({{"kind", preset.kind},
                                 {"name", preset.name},
                                 {"text", preset.text},

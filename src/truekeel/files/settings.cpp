@@ -11,7 +11,7 @@ constexpr std::size_t largest_settings_file = std::size_t{4} << 20;
 
 }  // namespace
 
-const Preset& preset(const Value& name) {
+Preset preset(const Value& name) {
   const std::string& word = name.as_text();
   const auto found = std::ranges::find(presets(), word, &Preset::name);
   if (found != presets().end()) return *found;

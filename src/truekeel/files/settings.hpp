@@ -8,7 +8,7 @@
 namespace truekeel::files {
 
 /// Throws InputError with the nearest name if there is no such preset.
-const Preset& preset(const Value& name);
+Preset preset(const Value& name);
 
 /// A word with no dot or slash names a preset; anything else is a TOML file's path.
 Value load_table(const Value& name);
