@@ -21,7 +21,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-psabi -fno-math-errno
-                    -fmax-errors=5)
+                    -fmax-errors=5 -pthread)
 
 include(GNUInstallDirs)
 include(cmake/targets.cmake)
