@@ -1,0 +1,1 @@
+truekeel_library(wire PUBLIC truekeel::core PRIVATE truekeel::files)
