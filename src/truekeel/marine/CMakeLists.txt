@@ -1,0 +1,1 @@
+truekeel_library(marine PUBLIC truekeel::core)

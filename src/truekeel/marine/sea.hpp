@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "truekeel/core/fields.hpp"
+#include "truekeel/marine/motion.hpp"
+
+namespace truekeel::marine {
+
+/// Headings are the way that the water or the waves go, clockwise from north. One that is left out
+/// is drawn from the seed.
+struct Sea {
+  enum class Spectrum : std::uint8_t { jonswap, regular };
+
+  double density = 1025;
+  double depth = 1000;
+
+  double current = 0;  ///< Speed where the profile is 1.
+  std::optional<double> current_heading;
+  std::vector<double> profile_depths;
+  std::vector<double> profile_shares;
+
+  Spectrum spectrum = Spectrum::jonswap;
+  double wave_height = 0;  ///< Significant; crest to trough for a regular wave.
+  double wave_period = 6;
+  std::optional<double> wave_heading;
+  double peak_enhancement = 3.3;
+  double wave_spread = 0;  ///< Standard deviation of direction; zero is long-crested.
+  int wave_components = 32;
+
+  double model_error = 0;  ///< The share to give with_model_error in these conditions.
+
+  void declare(Fields& f);
+};
+
+/// JONSWAP in m^2 s/rad, scaled so that 4 sqrt(m0) is `height`.
+double jonswap(double frequency, double height, double period, double peak_enhancement);
+
+/// The k of frequency^2 = g k tanh(k depth).
+double wave_number(double frequency, double depth);
+
+/// One seed's current and linear waves. It is constant, and only its construction allocates.
+class Water {
+ public:
+  Water(const Sea& sea, std::uint64_t seed);
+
+  double density() const { return sea_.density; }
+  double depth() const { return sea_.depth; }
+  bool has_waves() const { return !waves_.empty(); }
+
+  /// Without the waves, in W.
+  Vec3 current(double depth) const;
+  /// Current and waves.
+  Flow flow(const Vec3& p_W, double time) const;
+  /// Of the surface above p_W, upwards.
+  double elevation(const Vec3& p_W, double time) const;
+  /// The depth that a perfect pressure gauge reads, with the waves' pressure in it.
+  double pressure_depth(const Vec3& p_W, double time) const;
+
+ private:
+  /// Eight waves side by side, in the form that vector units want.
+  struct WaveGroup {
+    using Lanes = Eigen::Array<float, 8, 1>;
+    Eigen::Array<double, 8, 1> frequency, phase, k_north, k_east;
+    Lanes amplitude, rate, k, north, east, bed_gain;
+    double reach;  ///< The depth below which the group is too weak to count.
+    bool feels_bed;
+  };
+  struct Sample;
+
+  Sample sample(const WaveGroup& group, const Vec3& p_W, double time) const;
+
+  Sea sea_;
+  Vec3 current_W_;
+  std::vector<WaveGroup> waves_;
+};
+
+}  // namespace truekeel::marine

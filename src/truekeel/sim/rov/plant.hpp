@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "truekeel/marine/cable.hpp"
+#include "truekeel/marine/sea.hpp"
+#include "truekeel/marine/vehicle.hpp"
+
+namespace truekeel::sim::rov {
+
+/// The vehicle starts at rest over the ground, with its tether in equilibrium.
+struct Start {
+  Vec3 p_W{0, 0, 2};
+  Vec3 rpy = Vec3::Zero();
+  marine::Joints joints;  ///< Empty for a stowed arm.
+};
+
+/// What is really so. Sensors and metrics may read it; the pilot may not.
+struct Truth {
+  double time = 0;
+  marine::BodyState body;
+  Vec6 nu_dot_B = Vec6::Zero();
+  marine::Flow flow;  ///< At the hull, with the waves.
+  marine::Thrusts thrusts;
+  marine::JointState joints;
+  Vec6 arm_wrench_B = Vec6::Zero();
+  Vec6 tether_wrench_B = Vec6::Zero();
+  double tether_length = 0;
+  double top_tension = 0;
+  double peak_tension = 0;  ///< Anywhere along the tether, since the start.
+
+  /// What an accelerometer at this point reads, in B: (0, 0, -g) when level and still.
+  Vec3 specific_force(const Vec3& point_B = Vec3::Zero()) const;
+};
+
+/// Hull, thrusters, arm and tether in a sea. A copy is a snapshot. The vehicle is taken as given:
+/// apply marine::with_model_error first.
+class Plant {
+ public:
+  /// The seed picks the sea's headings and phases.
+  Plant(const marine::Vehicle& vehicle, const marine::Sea& sea, std::uint64_t seed,
+        const Start& start = {});
+
+  void reset(const Start& start);
+
+  /// Holds a demand, in newtons per thruster, for `dt`, which may be of any length: the plant picks
+  /// its own steps. The arm follows `arm_reference`, given for the start of that time. Throws
+  /// Diverged rather than go on from a state that is not finite.
+  void step(const marine::Thrusts& demand, const marine::JointState& arm_reference, double dt);
+  /// The same, with the arm holding its last reference position.
+  void step(const marine::Thrusts& demand, double dt);
+
+  /// From now until a reset, this thruster (counted from 0) gives nothing.
+  void fail_thruster(int index);
+
+  const Truth& truth() const { return truth_; }
+  const marine::Model& model() const { return world_->model; }
+  const marine::Water& water() const { return world_->water; }
+
+  /// For replays, in W: the tether from ship to vehicle at `count` evenly spaced points, and the
+  /// arm's joints followed by its tip. Each is empty if the vehicle has none.
+  std::vector<Vec3> tether_points(int count) const;
+  std::vector<Vec3> arm_points() const;
+
+ private:
+  struct World {
+    marine::Model model;
+    marine::Water water;
+  };
+
+  std::shared_ptr<const World> world_;
+  Truth truth_;
+};
+
+}  // namespace truekeel::sim::rov
