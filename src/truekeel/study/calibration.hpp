@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "truekeel/core/table.hpp"
+#include "truekeel/guard/model.hpp"
+#include "truekeel/study/batch.hpp"
+
+// Runs are traces as guard/replay.hpp describes them.
+namespace truekeel::study {
+
+struct CalibrationSettings {
+  double false_stops_per_h = 2;
+
+  void declare(Fields& f);
+};
+
+/// How one detector, or "combined", does on the driving that set its threshold.
+struct Calibrated {
+  std::string detector;
+  double hours = 0;
+  int stops = 0;
+  double upper_per_h = 0;   ///< The 95% upper bound on its false stops.
+  bool at_ceiling = false;  ///< The physical limit, not the budget, set the threshold.
+};
+
+/// Sets the thresholds of every detector that the model can make, and of `combined`, from nominal
+/// driving. The forecaster is scored on `unseen` alone: the runs from that index on, which it was
+/// not trained on. `extra_members` join `combined` beside the margin and the look-ahead.
+std::vector<Calibrated> calibrate(guard::Model& model, std::span<const Trace> runs,
+                                  std::size_t first_unseen, const CalibrationSettings& settings,
+                                  const std::vector<std::string>& extra_members = {},
+                                  const Context& context = {});
+
+}  // namespace truekeel::study
