@@ -1,5 +1,7 @@
 #include "truekeel/commands/simulator.hpp"
 
+#include <algorithm>
+
 #include "truekeel/core/text.hpp"
 #include "truekeel/files/settings.hpp"
 
@@ -7,6 +9,26 @@ namespace truekeel::commands {
 
 Choice choose(const Value& scenario, const Value& set, std::string with, std::string guard) {
   return {files::layered(scenario, set), std::move(with), std::move(guard)};
+}
+
+std::string short_name(const Value& source) {
+  if (source.is(Value::Kind::text)) return files::Path(source.as_text()).stem();
+  const Value* base = source.find("base");
+  return base != nullptr ? short_name(*base) : "scenario";
+}
+
+std::string contender_name(const std::string& with, const Value& settings) {
+  if (!with.empty()) return short_name(with);
+  const Value* chosen = settings.find("with");
+  return chosen != nullptr ? short_name(*chosen) : "";
+}
+
+std::vector<std::string> headline_metrics(const Simulator& simulator,
+                                          const std::vector<std::string>& measured) {
+  std::vector<std::string> shown = simulator.headline;
+  std::erase_if(shown,
+                [&](const std::string& name) { return std::ranges::count(measured, name) == 0; });
+  return shown.empty() ? measured : shown;
 }
 
 const Simulator& simulator_for(const Value& scenario) {

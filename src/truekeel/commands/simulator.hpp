@@ -33,6 +33,15 @@ std::vector<study::Task> all_tasks();
 Choice choose(const Value& scenario, const Value& set, std::string with = {},
               std::string guard = {});
 
+/// A preset's name or a file's stem, for titles and folders.
+std::string short_name(const Value& source);
+/// What the user typed after --with, shortened; failing that, what `settings` chose.
+std::string contender_name(const std::string& with, const Value& settings);
+
+/// The simulator's headline metrics that are among `measured`; all of those if none is.
+std::vector<std::string> headline_metrics(const Simulator& simulator,
+                                          const std::vector<std::string>& measured);
+
 /// By the table's `kind`.
 const Simulator& simulator_for(const Value& scenario);
 

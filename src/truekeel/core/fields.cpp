@@ -243,6 +243,21 @@ std::size_t Fields::choice_index(Text key, std::size_t index, const std::vector<
   return std::ranges::find(names, name) - names.begin();
 }
 
+void Fields::source(Text key, Value& value, Text help) {
+  if (const Value* typed = visit(field(key, Type::text, value, help))) {
+    if (!typed->is(Kind::text) && !typed->is(Kind::table)) {
+      refuse(key, *typed, "must be a preset's name, a file or a table");
+    }
+    value = *typed;
+  }
+}
+
+void Fields::sources(Text key, std::vector<Value>& values, Text help) {
+  if (const Value* typed = visit(field(key, Type::texts, Value::list(values), help))) {
+    values = typed->is(Kind::list) ? typed->items() : std::vector{*typed};
+  }
+}
+
 void Fields::raw(Text key, Value& value, Text help) {
   if (const Value* typed = visit(field(key, Type::raw, value, help))) value = *typed;
 }

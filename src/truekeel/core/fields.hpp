@@ -81,6 +81,9 @@ class Fields {
   void choice(Text key, Enum& value, const std::vector<std::string>& names, Text help) {
     value = static_cast<Enum>(choice_index(key, static_cast<std::size_t>(value), names, help));
   }
+  /// Settings to load later: a preset's name, a file's path or, from Python, a table.
+  void source(Text key, Value& value, Text help);
+  void sources(Text key, std::vector<Value>& values, Text help);
   /// Anything, checked later by whoever reads it.
   void raw(Text key, Value& value, Text help);
 
