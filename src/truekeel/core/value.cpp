@@ -158,6 +158,15 @@ bool Value::operator==(const Value& other) const {
          items_ == other.items_;
 }
 
+Value dotted_keys_nested(const Value& table) {
+  if (!table.is(Value::Kind::table) && !table.is(Value::Kind::none))
+    table.refuse("expected a table of settings");
+  Value nested = Value::table();
+  for (std::size_t i = 0; i < table.keys().size(); ++i)
+    nested.set(table.keys()[i], table.items()[i]);
+  return nested;
+}
+
 void Value::refuse(std::string_view rule) const {
   throw InputError((origin.place.empty() ? "" : origin.place + ": ") + std::string(rule));
 }

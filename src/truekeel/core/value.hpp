@@ -101,4 +101,7 @@ class Value {
   std::vector<Value> items_;
 };
 
+/// Turns a key such as "sea.current" into tables within tables. Nothing gives an empty table.
+Value dotted_keys_nested(const Value& table);
+
 }  // namespace truekeel

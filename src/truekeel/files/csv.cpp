@@ -96,23 +96,24 @@ void write_csv(const Path& path, std::span<const Stream* const> streams) {
   writer.commit();
 }
 
+std::string csv_line(std::span<const Value> row) {
+  std::vector<std::string> cells;
+  for (const Value& cell : row) {
+    if (cell.is(Value::Kind::number)) {
+      cells.push_back(std::isnan(cell.as_number()) ? "" : exact_text(cell.as_number()));
+    } else if (cell.is(Value::Kind::none)) {
+      cells.emplace_back();
+    } else {
+      cells.push_back(cell.is_numeric() ? cell_text(cell) : text_cell(cell_text(cell)));
+    }
+  }
+  return join(cells, ",") + "\n";
+}
+
 void write_csv(const Path& path, const Table& table) {
   WholeFile file(path);
-  const auto write_row = [&](const std::vector<Value>& row) {
-    std::vector<std::string> cells;
-    for (const Value& cell : row) {
-      if (cell.is(Value::Kind::number)) {
-        cells.push_back(std::isnan(cell.as_number()) ? "" : exact_text(cell.as_number()));
-      } else if (cell.is(Value::Kind::none)) {
-        cells.emplace_back();
-      } else {
-        cells.push_back(cell.is_numeric() ? cell_text(cell) : text_cell(cell_text(cell)));
-      }
-    }
-    file.write(join(cells, ",") + "\n");
-  };
-  write_row(Value::list(table.columns).items());
-  std::ranges::for_each(table.rows, write_row);
+  file.write(csv_line(Value::list(table.columns).items()));
+  for (const auto& row : table.rows) file.write(csv_line(row));
   file.commit();
 }
 

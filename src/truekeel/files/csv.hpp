@@ -27,6 +27,9 @@ void write_csv(const Path& path, std::span<const Stream* const> streams);
 
 void write_csv(const Path& path, const Table& table);
 
+/// One row of a table, with its line end.
+std::string csv_line(std::span<const Value> row);
+
 /// Exact, with no trailing zeros: "1432235497.988949113".
 std::string seconds_text(Nanos stamp);
 

@@ -19,9 +19,13 @@ Preset preset(const Value& name) {
               nearest(word, names_of(presets())) + "'. Name a file as ./" + word);
 }
 
+bool names_file(std::string_view word) {
+  return word.find_first_of("./") != std::string_view::npos;
+}
+
 Value load_table(const Value& name) {
   const std::string& word = name.as_text();
-  if (word.find_first_of("./") == std::string::npos) {
+  if (!names_file(word)) {
     return parse_toml(preset(name).text, {"preset " + word, ""});
   }
   const Path path = Path(name.origin.folder) / word;
@@ -30,7 +34,7 @@ Value load_table(const Value& name) {
 
 Value layered(const Value& source, const Value& overrides) {
   Value table = flatten_bases(source, load_table);
-  if (!overrides.is(Value::Kind::none)) table.merge(overrides);
+  table.merge(dotted_keys_nested(overrides));
   return table;
 }
 

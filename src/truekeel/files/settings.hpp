@@ -10,7 +10,10 @@ namespace truekeel::files {
 /// Throws InputError with the nearest name if there is no such preset.
 Preset preset(const Value& name);
 
-/// A word with no dot or slash names a preset; anything else is a TOML file's path.
+/// A word with no dot or slash is a name; anything else is a file's path.
+bool names_file(std::string_view word);
+
+/// A preset or a TOML file.
 Value load_table(const Value& name);
 
 /// `source` is a table, a preset's name or a path, and `overrides` are laid on top of it. Only the

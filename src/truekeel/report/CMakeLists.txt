@@ -1,13 +1,9 @@
 find_package(fmt REQUIRED)
 truekeel_library(report PUBLIC truekeel::core PRIVATE truekeel::files fmt::fmt)
 
-if(NOT TRUEKEEL_PLOTLY_JS)
-  find_package(Python REQUIRED COMPONENTS Interpreter)
-  execute_process(
-    COMMAND ${Python_EXECUTABLE} -c "import importlib.resources as r; print(r.files('plotly'), end='')"
-    OUTPUT_VARIABLE plotly_package COMMAND_ERROR_IS_FATAL ANY)
-  set(TRUEKEEL_PLOTLY_JS ${plotly_package}/package_data/plotly.min.js CACHE FILEPATH "plotly.min.js")
-endif()
+list(TRANSFORM CMAKE_PREFIX_PATH APPEND /lib/python3*/site-packages/plotly/package_data OUTPUT_VARIABLE patterns)
+file(GLOB plotly_folders "" ${patterns})
+find_file(TRUEKEEL_PLOTLY_JS plotly.min.js HINTS ${plotly_folders} REQUIRED)
 truekeel_embed(truekeel_report plotly.cpp.in ${TRUEKEEL_PLOTLY_JS})
 
 file(GLOB assets CONFIGURE_DEPENDS assets/*)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -18,6 +19,26 @@ double share(std::size_t done, std::size_t count) {
 }
 
 }  // namespace
+
+Value outcome_value(const Outcome& outcome) {
+  Value metrics = Value::list();
+  for (const Metric& each : outcome.metrics) {
+    metrics.push(Value::list(
+        std::vector<Value>{each.name, each.value, static_cast<int>(each.kind), each.exposure}));
+  }
+  return Value::table({{"metrics", metrics}, {"error", outcome.error}});
+}
+
+Outcome outcome_from(const Value& value) {
+  Outcome outcome{{}, value.at("error").as_text()};
+  for (const Value& each : value.at("metrics").items()) {
+    const Value& number = each.at("1");  // JSON has no NaN.
+    outcome.metrics.push_back(
+        {each.at("0").as_text(), number.is(Value::Kind::none) ? NAN : number.as_number(),
+         static_cast<Metric::Kind>(each.at("2").as_integer()), each.at("3").as_number()});
+  }
+  return outcome;
+}
 
 int Context::threads() const {
   return jobs > 0 ? jobs : std::max(1, static_cast<int>(std::thread::hardware_concurrency()));

@@ -30,6 +30,10 @@ struct Outcome {
   std::string error;  ///< Why the run failed; empty if it did not.
 };
 
+/// An outcome as it is stored or sent between machines.
+Value outcome_value(const Outcome& outcome);
+Outcome outcome_from(const Value& value);
+
 using MakeJob = std::function<Job(std::size_t index)>;
 using TakeOutcome = std::function<void(std::size_t index, Outcome)>;
 

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "truekeel/commands/simulator.hpp"
+#include "truekeel/study/campaign.hpp"
+#include "truekeel/study/result_store.hpp"
+
+namespace truekeel::commands {
+
+/// A campaign's runs, numbered with the seed varying fastest.
+class CampaignRuns {
+ public:
+  /// Throws InputError unless one of the first cases has valid settings.
+  CampaignRuns(const Value& source, const Context& context);
+
+  const study::Campaign& campaign() const { return campaign_; }
+  const Simulator& simulator() const { return simulator_for(sample_); }
+  /// The settings of the first valid case.
+  const Value& sample() const { return sample_; }
+  std::size_t size() const { return campaign_.cases() * seeds_.size(); }
+  std::size_t seeds() const { return seeds_.size(); }
+  std::uint64_t seed(std::size_t run) const { return seeds_[run % seeds_.size()]; }
+
+  /// A case whose settings are refused gives a job that fails with the reason.
+  study::Job job(std::size_t run);
+
+ private:
+  Value resolve(std::size_t case_index, const Context& context) const;
+
+  study::Campaign campaign_;
+  std::string folder_;
+  std::vector<std::uint64_t> seeds_;
+  Value sample_;
+  std::size_t last_case_ = -1;
+  study::Job last_job_;
+};
+
+study::Task refusal_task();
+
+/// Writes runs.csv, the worst run's settings and report.html, once `store` has every run.
+Result report_campaign(CampaignRuns& runs, study::ResultStore& store, const files::Path& folder);
+
+}  // namespace truekeel::commands
