@@ -1,0 +1,1 @@
+truekeel_library(pilot PUBLIC truekeel::marine)
