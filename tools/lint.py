@@ -21,6 +21,11 @@ def passes(command: list[str], files: list[Path]) -> bool:
     return done.returncode == 0
 
 
+def as_built(file: Path) -> Path:
+    """The package is checked in the build folder, beside its generated modules."""
+    return "build" / file if file.parent == Path("python/truekeel") else file
+
+
 def tidy(files: list[Path]) -> bool:
     # Clang can use neither GCC's precompiled headers nor its tuning flags.
     gcc_only = r"-include \S+cmake_pch\.hxx|-fvect-cost-model=\w+"
@@ -59,7 +64,7 @@ def main() -> int:
         "clang-format": passes(["clang-format", "--dry-run", "--Werror"], cpp),
         "ruff": passes(["ruff", "check"], python),
         "ruff format": passes(["ruff", "format", "--check"], python),
-        "mypy": passes(["mypy"], [file for file in python if file.parts[0] != "tests"]),
+        "mypy": passes(["mypy"], [as_built(file) for file in python if file.parts[0] != "tests"]),
         "biome": passes(["biome", "ci", "--error-on-warnings"], web),
         "clang-tidy": tidy(cpp),
     }

@@ -1,3 +1,3 @@
 add_executable(truekeel main.cpp)
 target_link_libraries(truekeel PRIVATE truekeel::commands truekeel::terminal)
-install(TARGETS truekeel)
+install(TARGETS truekeel COMPONENT programs)

@@ -52,12 +52,7 @@ void run(int argc, char** argv) {
   const commands::Result result =
       commands::all_commands()[arguments->command].run(arguments->options, context);
   terminal::clear_progress();
-  if (common.json) {
-    std::cout << files::json_text(result.json) << '\n';
-    return;
-  }
-  for (const Table& table : result.tables) std::cout << plain_text(table) << '\n';
-  for (const std::string& line : result.lines) std::cout << line << '\n';
+  std::cout << (common.json ? files::json_text(result.json) + '\n' : plain_text(result));
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "truekeel/core/error.hpp"
-#include "truekeel/core/table.hpp"
 #include "truekeel/core/text.hpp"
 #include "truekeel/core/version.hpp"
 #include "truekeel/files/toml.hpp"
@@ -19,15 +18,6 @@ std::string option_name(const Usage& usage, const FieldInfo& field) {
   std::string name = "--" + field.key;
   std::ranges::replace(name, '_', '-');
   return name;
-}
-
-std::string help_text(const FieldInfo& field) {
-  std::string text = field.help;
-  if (!field.choices.empty()) text += ": " + join(field.choices);
-  if (!field.unit.empty()) text += " (" + field.unit + ")";
-  const std::string shown = cell_text(field.value);
-  if (field.type != Type::flag && !shown.empty() && shown != "-") text += " [" + shown + "]";
-  return text;
 }
 
 void add_options(CLI::App& app, const Usage& usage) {

@@ -10,6 +10,13 @@
 
 namespace truekeel::commands {
 
+std::string plain_text(const Result& result) {
+  std::string text;
+  for (const Table& table : result.tables) text += plain_text(table) + "\n";
+  for (const std::string& line : result.lines) text += line + "\n";
+  return text;
+}
+
 void write_report(const files::Path& path, const report::Page& page, Result& result) {
   files::write_file(path, report::html(page));
   result.json["report"] = path.string();

@@ -23,6 +23,9 @@ struct Result {
   Trace trace;                     ///< NumPy arrays in Python.
 };
 
+/// The tables, then the lines.
+std::string plain_text(const Result& result);
+
 /// The command line and the Python functions are both made from these. Each declared option is
 /// `--its-key` on the one and a keyword on the other; a `raw` one takes KEY=VALUE or a dictionary.
 struct Command {

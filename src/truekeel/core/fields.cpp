@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "truekeel/core/table.hpp"
 #include "truekeel/core/text.hpp"
 #include "truekeel/core/units.hpp"
 
@@ -54,6 +55,16 @@ bool names_none(const Value& typed) {
 }
 
 }  // namespace
+
+std::string help_text(const FieldInfo& field) {
+  std::string text = field.help;
+  if (!field.choices.empty()) text += ": " + join(field.choices);
+  if (!field.unit.empty()) text += " (" + field.unit + ")";
+  const std::string shown = cell_text(field.value);
+  if (field.type != FieldInfo::Type::flag && !shown.empty() && shown != "-")
+    text += " [" + shown + "]";
+  return text;
+}
 
 Value flatten_bases(const Value& source, Loader loader) {
   Value flat = source;

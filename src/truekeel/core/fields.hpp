@@ -49,6 +49,9 @@ struct FieldInfo {
   Value value;  ///< What the struct held, as the user would type it.
 };
 
+/// The help, then the choices, the unit and the default.
+std::string help_text(const FieldInfo& field);
+
 /// Gives the table that a preset's name or a file's path stands for.
 using Loader = Value (*)(const Value& name);
 

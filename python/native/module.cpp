@@ -1,0 +1,17 @@
+#include "module.hpp"
+
+#include "truekeel/core/error.hpp"
+#include "truekeel/core/version.hpp"
+
+NB_MODULE(_native, module) {
+  namespace nb = nanobind;
+  using namespace truekeel;
+
+  module.attr("version") = std::string(version);
+  nb::exception<InputError>(module, "InputError", PyExc_ValueError).attr("__doc__") =
+      "Bad input. The message names the file, the place and the rule.";
+  nb::exception<Diverged>(module, "Diverged", PyExc_RuntimeError).attr("__doc__") =
+      "A simulation left its valid range.";
+  python::bind_trace(module);
+  python::bind_commands(module);
+}

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "casters.hpp"
+
+namespace truekeel::python {
+
+void bind_commands(nb::module_& module);
+void bind_trace(nb::module_& module);
+
+}  // namespace truekeel::python

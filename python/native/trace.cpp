@@ -1,0 +1,85 @@
+#include "truekeel/core/trace.hpp"
+
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include "module.hpp"
+#include "truekeel/core/error.hpp"
+#include "truekeel/core/text.hpp"
+
+namespace truekeel::python {
+namespace {
+
+template <class Scalar, int Dimensions>
+using View = nb::ndarray<nb::numpy, const Scalar, nb::ndim<Dimensions>>;
+
+constexpr auto shares_memory = nb::rv_policy::reference_internal;
+
+template <class LookUp>
+decltype(auto) or_key_error(const LookUp& look_up) {
+  try {
+    return look_up();
+  } catch (const InputError& error) {
+    throw nb::key_error(error.what());
+  }
+}
+
+View<double, 1> column(const Stream& stream, std::string_view name) {
+  const std::size_t j = or_key_error([&] { return stream.index(name); });
+  return {
+      stream.values.data() + j, {stream.size()}, {}, {static_cast<std::int64_t>(stream.width())}};
+}
+
+nb::dict units(const Stream& stream) {
+  nb::dict result;
+  for (const Channel& channel : stream.channels) result[channel.name.c_str()] = channel.unit;
+  return result;
+}
+
+}  // namespace
+
+void bind_trace(nb::module_& module) {
+  nb::class_<Stream>(module, "Stream",
+                     "Rows of numbers that share their stamps. The arrays are views, not copies.")
+      .def_ro("name", &Stream::name)
+      .def(
+          "keys", [](const Stream& s) { return names_of(s.channels); }, "The channels' names.")
+      .def_prop_ro("units", units, nb::sig("def units(self, /) -> dict[str, str]"),
+                   "Each channel's unit.")
+      .def_prop_ro(
+          "stamps", [](const Stream& s) { return View<Nanos, 1>(s.stamps.data(), {s.size()}); },
+          shares_memory, "Integer nanoseconds.")
+      .def_prop_ro(
+          "values",
+          [](const Stream& s) { return View<double, 2>(s.values.data(), {s.size(), s.width()}); },
+          shares_memory, "A row for each stamp and a column for each channel.")
+      .def("__getitem__", column, shares_memory, "One channel.")
+      .def("__len__", &Stream::size)
+      .def("__repr__", [](const Stream& s) {
+        return "<Stream " + s.name + ": " + std::to_string(s.size()) + " rows of " +
+               join(names_of(s.channels)) + ">";
+      });
+
+  nb::class_<Event>(module, "Event", "Something that happened at one time.")
+      .def_ro("time_ns", &Event::time)
+      .def_ro("kind", &Event::kind)
+      .def_ro("text", &Event::text)
+      .def("__repr__", [](const Event& e) {
+        return "<Event " + e.kind + " at " + exact_text(to_seconds(e.time)) + " s: " + e.text + ">";
+      });
+
+  nb::class_<Trace>(module, "Trace", "Named streams and events, from a simulation or a log.")
+      .def(
+          "keys", [](const Trace& t) { return names_of(t.streams); }, "The streams' names.")
+      .def_ro("events", &Trace::events)
+      .def(
+          "__getitem__",
+          [](const Trace& t, std::string_view name) {
+            return or_key_error([&] { return &t.at(name); });
+          },
+          shares_memory, "One stream.")
+      .def("__repr__",
+           [](const Trace& t) { return "<Trace of " + join(names_of(t.streams)) + ">"; });
+}
+
+}  // namespace truekeel::python
