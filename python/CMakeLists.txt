@@ -9,9 +9,13 @@ set(TRUEKEEL_PYTHON_DESTINATION ${Python_SITEARCH} CACHE STRING "Where the packa
 set(package ${CMAKE_CURRENT_BINARY_DIR}/truekeel)
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 nanobind_add_module(_native STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
+get_target_property(runtime _native LINK_LIBRARIES)
+list(FILTER runtime INCLUDE REGEX ^nanobind)
+target_compile_options(${runtime} PRIVATE -w)
 target_link_libraries(_native PRIVATE truekeel::commands)
 set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 
+file(MAKE_DIRECTORY ${package})
 file(GLOB modules CONFIGURE_DEPENDS truekeel/*.py)
 foreach(module IN LISTS modules)
   configure_file(${module} ${package}/ COPYONLY)

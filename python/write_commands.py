@@ -1,4 +1,4 @@
-"""Writes the package's _commands.py: a typed function for each command, from its declared options."""
+"""Writes the package's _commands.py: a typed function for each declared command."""
 
 import importlib
 import keyword
@@ -30,7 +30,12 @@ __all__ = {names}
 '''
 FUNCTION = '''
 
-def {name}({parameters}, jobs: int = 0, progress: Progress | None = None, cluster: Any = None) -> Result:
+def {name}(
+    {parameters},
+    jobs: int = 0,
+    progress: Progress | None = None,
+    cluster: Any = None,
+) -> Result:
     """{summary}.
 
     Args:
@@ -55,7 +60,7 @@ def function(command: dict[str, Any]) -> str:
     return FUNCTION.format(
         name=command["name"],
         summary=command["summary"],
-        parameters=", ".join(parameters),
+        parameters=",\n    ".join(parameters),
         help=textwrap.indent("\n".join(lines), " " * 8),
         options=", ".join(f"{o['key']!r}: {parameter_name(o)}" for o in options),
     )
