@@ -13,6 +13,8 @@ from typing import Any
 
 from scikit_build_core import build
 
+prepare_metadata_for_build_wheel = build.prepare_metadata_for_build_wheel
+
 
 def enter_pixi_environment() -> None:
     listing = subprocess.check_output(["./dev", "run", "env", "-0"], env=without_pip_paths())
@@ -33,10 +35,8 @@ def build_wheel(wheel_directory: str, config_settings: Any = None, *_: Any, **__
     settings = {"cmake.define.CMAKE_PREFIX_PATH": prefix, **(config_settings or {})}
     with tempfile.TemporaryDirectory() as folder:
         bare = Path(folder, build.build_wheel(folder, settings))
-        repair = ["auditwheel", "repair", "--strip", "--wheel-dir", f"{folder}/whole", str(bare)]
-        subprocess.run(
-            repair, env=without_pip_paths() | {"AUDITWHEEL_LD_LIBRARY_PATH": libraries}, check=True
-        )
+        repair = ["auditwheel", "repair", "--wheel-dir", f"{folder}/whole", str(bare)]
+        subprocess.run(repair, env=without_pip_paths() | {"LD_LIBRARY_PATH": libraries}, check=True)
         (whole,) = Path(folder, "whole").iterdir()
         shutil.copy(whole, wheel_directory)
         return whole.name
