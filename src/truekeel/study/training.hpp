@@ -3,8 +3,6 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <span>
-#include <string>
 #include <vector>
 
 #include "truekeel/files/safetensors.hpp"
@@ -31,7 +29,7 @@ struct TrainingData {
   std::vector<SampleRun> validation;
 };
 
-/// Adam under a one-cycle rate. For a quick run, lower `steps`.
+/// Adam under a one-cycle rate. What is validated and kept is a moving average of the weights.
 struct TrainingSettings {
   int steps = 3000;
   int batch = 128;
@@ -58,6 +56,8 @@ struct TrainingOptions {
   /// Carries on to the result of an unbroken run. A checkpoint made with other data, settings or
   /// seed is refused.
   std::optional<files::TensorFile> resume;
+  /// Asked after each check, with the curve so far, whether to stop there.
+  std::function<bool(const std::vector<LossPoint>&)> is_hopeless;
 };
 
 template <class Model>
@@ -69,14 +69,14 @@ struct Trained {
 };
 
 // The results do not depend on the number of threads. Both throw InputError for too little data,
-// and Diverged if no check gives a finite loss.
+// and Diverged if the loss does not stay finite.
 
 Trained<nn::Model> train_forecaster(const TrainingData& data, const nn::NetworkSettings& network,
                                     const TrainingSettings& settings,
                                     const TrainingOptions& options = {},
                                     const Context& context = {});
 
-/// A batch is `settings.batch` samples, drawn among those that have weight.
+/// A batch is `settings.batch` samples, drawn in proportion to their weights.
 Trained<nn::ClassifierModel> train_classifier(const TrainingData& data,
                                               const nn::ClassifierSettings& network,
                                               const TrainingSettings& settings,
