@@ -61,6 +61,7 @@ class Conditioner {
     Vec6 step(const Vec6& value, double cutoff_times_step);
   };
 
+  void restart();
   Nanos spread(Nanos stamp);
   void screen(const Point& point);
   void accept(Point point);
@@ -69,7 +70,7 @@ class Conditioner {
   Nanos period_;
   Counts counts_;
 
-  std::optional<Nanos> last_stamp_;  ///< As given.
+  std::optional<Point> last_;  ///< With its stamp as given.
   Nanos last_spread_ = 0;
   double mean_interval_ = 0;
   int intervals_ = 0;

@@ -81,14 +81,29 @@ class Copyable : public Detector {  // NOLINT(bugprone-crtp-constructor-accessib
   }
 };
 
+/// Where calibration may put a detector's threshold.
+struct Bounds {
+  double low = std::numeric_limits<double>::lowest();
+  double high = std::numeric_limits<double>::max();
+  bool follows_terrain = false;
+  /// For a limit known only from driving: it stays this far above the highest score seen, as long
+  /// as that leaves it under `headroom_until`.
+  double headroom = 0;
+  double headroom_until = 0;
+};
+
 /// One row of the table of detectors.
 struct DetectorKind {
   std::string_view name;
   std::string_view unit;  ///< Of the score.
   /// Null if the model lacks what it needs. The model outlives the detector.
   std::unique_ptr<Detector> (*make)(const Model& model);
+  Bounds (*bounds)(const Model& model) = [](const Model&) { return Bounds{}; };
 };
 
 std::span<const DetectorKind> detector_kinds();
+
+/// Null if there is no such detector, or the model lacks what it needs.
+std::unique_ptr<Detector> make_detector(std::string_view name, const Model& model);
 
 }  // namespace truekeel::guard

@@ -63,10 +63,12 @@ class Guard {
 
   /// `now` is on any steady clock, which need not be the IMU's: it only times silences.
   const Verdict& step(Nanos now);
+  /// The caller's clock has jumped to `now`, and no time has passed.
+  void skip_to(Nanos now) { last_step_ = now; }
   /// What may be sent to the base in place of `command`.
   Velocity gate(const Velocity& command);
 
-  /// Releases a stop. If its cause remains, the stop returns at once.
+  /// Releases a stop. The next sample raises it again if its cause remains.
   void reset();
   /// Until the next reset, lets commands that lead away from the danger pass at a crawl.
   void allow_recovery();
@@ -98,11 +100,14 @@ class Guard {
     Reason reason = Reason::none;
     double patience = 0;
     double silent_for = 0;
-    bool fed = false;
+    bool fed = false;    ///< Since the last step.
+    bool heard = false;  ///< Ever.
   };
 
   void tick(const Conditioner::Tick& tick);
+  void track_speed();
   void govern();
+  Reason fault() const;
   void decide();
   void stop(Reason reason);
   Velocity recovery(const Velocity& command) const;
@@ -118,13 +123,17 @@ class Guard {
   Observation now_;
   Verdict verdict_;
   std::optional<Nanos> last_step_;
+  std::optional<double> sent_speed_;
+  std::optional<std::size_t> margin_watch_;
   bool governed_ = false;
-  double pace_ = 1;  ///< From 0, a crawl, to 1, unhindered.
+  bool latched_ = false;
+  bool fresh_ = false;  ///< Whether a tick has come since the last reset.
+  double pace_ = 1;     ///< From 0, a crawl, to 1, unhindered.
   Reason nearest_edge_ = Reason::none;
   double ride_out_left_ = 0;
   double ride_out_speed_ = 0;
-  std::optional<double> recovery_margin_;  ///< The margin when recovery was allowed.
-  double stopped_at_speed_ = 0;
+  std::optional<double> recovery_margin_;  ///< The best since recovery was allowed.
+  double direction_ = 1;  ///< Of the last motion before the stop: 1 forwards, -1 backwards.
 };
 
 }  // namespace truekeel::guard

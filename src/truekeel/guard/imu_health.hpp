@@ -14,6 +14,8 @@ class ImuHealth {
 
   void push(const ImuSample& raw);
   Reason fault() const { return fault_; }
+  /// Until the next sample.
+  void forgive() { fault_ = Reason::none; }
 
  private:
   /// How long a value has stayed exactly the same.

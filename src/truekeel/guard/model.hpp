@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "truekeel/files/io.hpp"
+#include "truekeel/guard/conditioner.hpp"
 #include "truekeel/guard/settings.hpp"
 #include "truekeel/guard/vehicle.hpp"
 #include "truekeel/nn/classifier.hpp"
@@ -34,8 +35,6 @@ struct Model {
   /// R_BS as roll, pitch and yaw. Unless `forward_known`, only which way is up can be trusted.
   Vec3 mount = Vec3::Zero();
   bool forward_known = true;
-  /// Stand in for the vehicle's limits where it has none.
-  std::optional<double> tilt_limit;
 
   std::optional<nn::Model> forecaster;
   nn::Precision precision = nn::Precision::float32;
@@ -47,12 +46,17 @@ struct Model {
 
   /// The names that `Guard` takes, with "combined" first.
   std::vector<std::string> detectors() const;
+  /// Throws InputError, listing the detectors, if there is none of that name.
+  const Threshold& threshold(std::string_view detector) const;
   /// All but the networks.
   void declare(Fields& f);
 };
 
 /// "wx", "wy", "wz", "ax", "ay", "az"
 const std::vector<std::string>& imu_channel_names();
+std::size_t imu_channel(std::string_view name);
+
+Conditioner::Settings conditioning(const Model& model);
 
 void save_model(const files::Path& path, const Model& model);
 /// Throws InputError for a file that is damaged, not a guard's, or of a later format.

@@ -9,7 +9,7 @@ struct AttitudeSettings {
   double time_constant = 3;
   double settling_time = 1;
   double fast_filter = 0.03;
-  double slow_filter = 0.4;
+  double slow_filter = 0.2;
 
   void declare(Fields& f);
 };

@@ -57,7 +57,7 @@ struct Vehicle {
   std::vector<double> mount;             ///< Roll, pitch and yaw of R_BS; empty if unknown.
   double gravity = standard_gravity;
   double stop_latency = 0.25;
-  double deceleration = 1;
+  double deceleration = 2;
   double top_speed = 1;
   std::vector<Beam> beams;
   Value simulation;  ///< For the simulator alone.

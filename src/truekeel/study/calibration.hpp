@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "truekeel/core/table.hpp"
 #include "truekeel/guard/model.hpp"
 #include "truekeel/study/batch.hpp"
 
@@ -13,6 +12,7 @@ namespace truekeel::study {
 
 struct CalibrationSettings {
   double false_stops_per_h = 2;
+  double confidence = 0.8;
 
   void declare(Fields& f);
 };
@@ -27,7 +27,7 @@ struct Calibrated {
 };
 
 /// Sets the thresholds of every detector that the model can make, and of `combined`, from nominal
-/// driving. The forecaster is scored on `unseen` alone: the runs from that index on, which it was
+/// driving. The forecaster is scored on the runs from `first_unseen` on, which it was
 /// not trained on. `extra_members` join `combined` beside the margin and the look-ahead.
 std::vector<Calibrated> calibrate(guard::Model& model, std::span<const Trace> runs,
                                   std::size_t first_unseen, const CalibrationSettings& settings,

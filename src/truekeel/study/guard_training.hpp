@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "truekeel/study/calibration.hpp"
+#include "truekeel/study/driving.hpp"
 #include "truekeel/study/search.hpp"
 
 namespace truekeel::study {
@@ -21,14 +22,6 @@ struct GuardRecipe {
   CalibrationSettings calibration;
   std::vector<std::string> extra_members;  ///< Of `combined`.
   double most_training_hours = 2;          ///< Further driving only sets thresholds.
-};
-
-/// A stretch of a run that was not driving.
-struct LeftOut {
-  std::size_t run = 0;
-  Nanos from = 0;
-  Nanos until = 0;
-  std::string why;
 };
 
 struct TrainedGuard {

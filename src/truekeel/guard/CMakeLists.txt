@@ -1,0 +1,1 @@
+truekeel_library(guard PUBLIC truekeel::core truekeel::files truekeel::nn)

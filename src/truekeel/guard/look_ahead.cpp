@@ -1,0 +1,95 @@
+#include "truekeel/guard/look_ahead.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "truekeel/guard/model.hpp"
+
+namespace truekeel::guard {
+namespace {
+
+constexpr double no_echo_depth = 3;  // m beyond level ground
+
+/// The recent heights of the ground under one beam.
+class Profile {
+ public:
+  Profile(const Beam& beam, const Settings& settings)
+      : origin_(beam.origin),
+        direction_((Vec3(beam.target.x(), beam.target.y(), 0) - beam.origin).normalized()),
+        longest_((beam.origin.z() + no_echo_depth) / -direction_.z()),
+        within_(to_nanos(settings.look_ahead.within)),
+        readings_(static_cast<std::size_t>(settings.look_ahead.within * settings.rate) + 5) {}
+
+  void restart() {
+    count_ = 0;
+    drop_ = 0;
+  }
+
+  // A ledge shows as a sudden fall, measured along gravity so that the rover's own rocking does not
+  // count. Ground far below the wheels' plane counts too, for a rover that starts at the brink.
+  // Every figure needs two readings that agree, so one wild echo does nothing.
+  void add(const Observation& now, double range) {
+    const Vec3 hit = origin_ + std::clamp(range, 0.0, longest_) * direction_;
+    std::shift_right(readings_.begin(), readings_.end(), 1);
+    readings_[0] = {now.imu.stamp, now.up.dot(hit), -hit.z()};
+    count_ = std::min(count_ + 1, readings_.size());
+    if (count_ < 2) return;
+    drop_ = std::min(readings_[0].below_wheels, readings_[1].below_wheels) / 2;
+    const double height = std::max(readings_[0].height, readings_[1].height);
+    for (std::size_t i = 2; i + 1 < count_; ++i) {
+      if (i > 2 && readings_[1].stamp - readings_[i].stamp > within_) break;
+      drop_ = std::max(drop_, std::min(readings_[i].height, readings_[i + 1].height) - height);
+    }
+  }
+
+  double drop() const { return drop_; }
+
+ private:
+  struct Reading {
+    Nanos stamp = 0;
+    double height = 0;
+    double below_wheels = 0;
+  };
+
+  Vec3 origin_;
+  Vec3 direction_;
+  double longest_;
+  Nanos within_;
+  std::vector<Reading> readings_;  ///< The latest first.
+  std::size_t count_ = 0;
+  double drop_ = 0;
+};
+
+class LookAhead : public Copyable<LookAhead> {
+ public:
+  explicit LookAhead(const Model& model) {
+    for (const Beam& beam : model.vehicle.beams) profiles_.emplace_back(beam, model.settings);
+  }
+
+  Score update(const Observation& now) override {
+    double drop = 0;
+    for (std::size_t i = 0; i < profiles_.size(); ++i) {
+      if (now.settled && !std::isnan(now.ranges[i])) profiles_[i].add(now, now.ranges[i]);
+      drop = std::max(drop, profiles_[i].drop());
+    }
+    return {drop, Reason::drop_ahead};
+  }
+
+  void restart() override { std::ranges::for_each(profiles_, &Profile::restart); }
+
+ private:
+  std::vector<Profile> profiles_;
+};
+
+}  // namespace
+
+std::unique_ptr<Detector> make_look_ahead(const Model& model) {
+  return model.vehicle.beams.empty() ? nullptr : std::make_unique<LookAhead>(model);
+}
+
+Bounds look_ahead_bounds(const Model& model) {
+  return {.low = model.settings.look_ahead.drop, .high = model.settings.look_ahead.drop};
+}
+
+}  // namespace truekeel::guard

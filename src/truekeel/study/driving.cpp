@@ -1,0 +1,177 @@
+#include "truekeel/study/driving.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "truekeel/core/rotation.hpp"
+#include "truekeel/guard/margin.hpp"
+#include "truekeel/guard/replay.hpp"
+#include "truekeel/study/statistics.hpp"
+
+namespace truekeel::study {
+namespace {
+
+constexpr Nanos clearance = 3 * nanos_per_second;  // Left out on each side of such a stretch.
+constexpr double fallen_tilt = radians(60);
+
+/// Wheels that rock a rover also shake it. Hands rock it without.
+class CarryDetector {
+ public:
+  bool update(const guard::Observation& now) {
+    constexpr double least_sway = 0.25;  // rad/s
+    constexpr double most_jerk = 25;     // m/s^3
+    constexpr double least_time = 2;     // s
+    const double gain = now.dt / 0.5;
+    sway_ += gain * (now.slow_rate.head<2>().norm() - sway_);
+    jerk_ += gain * ((now.imu.accel - last_accel_).norm() / now.dt - jerk_);
+    last_accel_ = now.imu.accel;
+    lasted_ = sway_ > least_sway && jerk_ < most_jerk ? lasted_ + now.dt : 0;
+    return lasted_ > least_time;
+  }
+
+ private:
+  Vec3 last_accel_ = Vec3::Zero();
+  double sway_ = 0;
+  double jerk_ = 0;
+  double lasted_ = 0;
+};
+
+bool has_fallen(const guard::Model& model, const guard::Observation& now) {
+  if (!now.settled) return false;
+  if (!model.vehicle.has_limits()) return guard::tilt_of(now.up) > fallen_tilt;
+  const double past = std::max({-now.roll - now.limits.left, now.roll - now.limits.right,
+                                -now.pitch - now.limits.front, now.pitch - now.limits.rear});
+  return past > radians(10);
+}
+
+/// The stretches to leave out of a run that has no gap, in order and apart.
+std::vector<LeftOut> faults_in(const Trace& run, std::size_t run_index, const guard::Model& model) {
+  auto bare = std::make_shared<guard::Model>();
+  bare->settings = model.settings;
+  bare->vehicle = model.vehicle;
+  bare->mount = model.mount;
+  guard::Guard guard(bare, "none");
+  const std::vector<Nanos>& stamps = run.at("imu").stamps;
+  std::vector<LeftOut> found;
+  const auto leave_out = [&](Nanos now, std::string_view why) {
+    if (found.empty() || found.back().until < now - clearance) {
+      found.push_back({run_index, std::max(now - clearance, stamps.front()), 0, std::string(why)});
+    }
+    found.back().until = std::min(now + clearance, stamps.back());
+  };
+  CarryDetector carry;
+  guard.on_tick = [&](const guard::Guard& self) {
+    const guard::Observation& now = self.observation();
+    if (has_fallen(model, now)) leave_out(now.imu.stamp, "tipped over");
+    if (carry.update(now)) leave_out(now.imu.stamp, "carried");
+  };
+  guard::replay(run, guard, [&](Nanos now) {
+    const guard::Reason fault = guard.alarm();
+    if (fault >= guard::Reason::imu_frozen && fault <= guard::Reason::imu_contradicts) {
+      leave_out(now, guard::reason_text(fault));
+    }
+  });
+  return found;
+}
+
+/// Rows `first` up to `end` of the IMU, with the rows of the other streams from that time.
+Trace piece(const Trace& run, std::size_t first, std::size_t end) {
+  const Stream& imu = run.at("imu");
+  Trace part;
+  for (const Stream& stream : run.streams) {
+    Stream& copy = part.add(stream.name, stream.channels);
+    const bool is_imu = &stream == &imu;
+    for (std::size_t i = is_imu ? first : 0; i < (is_imu ? end : stream.size()); ++i) {
+      const Nanos stamp = stream.stamps[i];
+      if (is_imu || (stamp >= imu.stamps[first] && stamp <= imu.stamps[end - 1])) {
+        copy.append(stamp, stream.row(i));
+      }
+    }
+  }
+  return part;
+}
+
+}  // namespace
+
+Vec3 usual_gravity(std::span<const Trace> runs) {
+  constexpr std::size_t block = 50;
+  std::array<std::vector<double>, 3> means;
+  for (const Trace& run : runs) {
+    const Stream& imu = run.at("imu");
+    for (std::size_t first = 0; first < imu.size(); first += block) {
+      const std::size_t end = std::min(first + block, imu.size());
+      Vec3 mean = Vec3::Zero();
+      for (std::size_t i = first; i < end; ++i) mean += guard::imu_sample(imu, i).accel;
+      mean /= static_cast<double>(end - first);
+      for (int axis = 0; axis < 3 && mean.allFinite(); ++axis) means[axis].push_back(mean[axis]);
+    }
+  }
+  return {quantile(means[0], 0.5), quantile(means[1], 0.5), quantile(means[2], 0.5)};
+}
+
+Mat3 levelling(const Vec3& gravity) {
+  Eigen::Index nearest = 0;
+  const double along = gravity.cwiseAbs().maxCoeff(&nearest);
+  const Vec3 up = along > gravity.norm() * std::cos(radians(5))
+                      ? Vec3(Vec3::Unit(nearest) * std::copysign(1, gravity[nearest]))
+                      : gravity.normalized();
+  const Vec3 axis = up.cross(Vec3::UnitZ());
+  return rotation_exp(guard::tilt_of(up) * (axis.isZero() ? Vec3::UnitX() : axis.normalized()));
+}
+
+Trace between(const Trace& run, Nanos from, Nanos until) {
+  const std::vector<Nanos>& stamps = run.at("imu").stamps;
+  const auto row_at = [&](Nanos stamp) -> std::size_t {
+    return std::ranges::find_if(stamps, [&](Nanos each) { return each >= stamp; }) - stamps.begin();
+  };
+  Trace part;
+  if (row_at(from) < row_at(until)) return piece(run, row_at(from), row_at(until));
+  part.add("imu", run.at("imu").channels);
+  return part;
+}
+
+double duration(const Trace& run) {
+  const std::vector<Nanos>& stamps = run.at("imu").stamps;
+  return stamps.empty() ? 0 : to_seconds(stamps.back() - stamps.front());
+}
+
+std::vector<Trace> driving_in(const Trace& run, std::size_t run_index, const guard::Model& model,
+                              std::vector<LeftOut>& left_out) {
+  std::vector<Trace> kept;
+  const auto keep = [&](Trace part) {
+    if (duration(part) > model.settings.attitude.settling_time) kept.push_back(std::move(part));
+  };
+  const std::vector<Nanos>& stamps = run.at("imu").stamps;
+  const double longest_hole = guard::conditioning(model).longest_hole;
+  for (std::size_t first = 0, end = 1; end <= stamps.size(); ++end) {
+    if (end < stamps.size() &&
+        to_seconds(std::abs(stamps[end] - stamps[end - 1])) <= longest_hole) {
+      continue;
+    }
+    const Trace stretch = piece(run, first, end);
+    Nanos from = stamps[first];
+    for (const LeftOut& fault : faults_in(stretch, run_index, model)) {
+      keep(between(stretch, from, fault.from));
+      from = fault.until;
+      left_out.push_back(fault);
+    }
+    keep(between(stretch, from, stamps[end - 1] + 1));
+    first = end;
+  }
+  return kept;
+}
+
+SampleRun conditioned(const Trace& run, const guard::Model& model) {
+  guard::Conditioner conditioner(guard::conditioning(model));
+  const Stream& imu = run.at("imu");
+  SampleRun samples;
+  for (std::size_t i = 0; i < imu.size(); ++i) {
+    conditioner.push(guard::imu_sample(imu, i));
+    while (const auto tick = conditioner.pop()) {
+      for (const double value : tick->sample.row()) samples.values.push_back(value);
+    }
+  }
+  return samples;
+}
+
+}  // namespace truekeel::study
