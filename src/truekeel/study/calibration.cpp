@@ -109,35 +109,44 @@ class Fit {
   double shortfall_;
 };
 
-/// One record for each of `kinds`. Kinds that differ only in their threshold are scored once.
-std::vector<ScoreRecord> score(const guard::Model& model, const std::vector<DetectorKind>& kinds,
-                               std::span<const Trace> runs, const Context& context) {
-  auto bare = std::make_shared<guard::Model>(model);
-  bare->thresholds.clear();
-  guard::Guard fresh(bare, "none");
-  std::vector<std::size_t> watch_of;
-  for (const DetectorKind& kind : kinds) {
-    const std::size_t twin =
-        std::ranges::find(kinds, kind.make, &DetectorKind::make) - kinds.begin();
-    watch_of.push_back(twin < watch_of.size() ? watch_of[twin]
-                                              : fresh.add(kind.make(*bare), {}, false));
-  }
-  std::vector by_run(runs.size(), std::vector<ScoreRecord>(kinds.size()));
+/// One record for each of the guard's watches.
+std::vector<ScoreRecord> score(const guard::Guard& fresh, std::span<const Trace> runs,
+                               const Context& context) {
+  const std::size_t count = fresh.watches().size();
+  std::vector by_run(runs.size(), std::vector<ScoreRecord>(count));
   const auto score_run = [&](std::size_t run) {
     guard::Guard guard = fresh;
     guard.on_tick = [&](const guard::Guard& now) {
-      for (std::size_t i = 0; i < kinds.size(); ++i) {
-        by_run[run][i].add(now.observation().dt, now.watches()[watch_of[i]].score.value,
+      for (std::size_t i = 0; i < count; ++i) {
+        by_run[run][i].add(now.observation().dt, now.watches()[i].score.value,
                            now.observation().roughness);
       }
     };
     guard::replay(runs[run], guard);
   };
   parallel_for(runs.size(), score_run, context, "Calibrating");
-  std::vector<ScoreRecord> records(kinds.size());
+  std::vector<ScoreRecord> records(count);
   for (const auto& run : by_run) {
-    for (std::size_t i = 0; i < kinds.size(); ++i) records[i].append(run[i]);
+    for (std::size_t i = 0; i < count; ++i) records[i].append(run[i]);
   }
+  return records;
+}
+
+/// One record for each of `kinds`. Kinds that differ only in their threshold are scored once.
+std::vector<ScoreRecord> score(const guard::Model& model, const std::vector<DetectorKind>& kinds,
+                               std::span<const Trace> runs, const Context& context) {
+  guard::Guard fresh(std::make_shared<guard::Model>(model), "none");
+  std::vector<std::size_t> watch_of;
+  for (const DetectorKind& kind : kinds) {
+    const std::size_t twin =
+        std::ranges::find(kinds, kind.make, &DetectorKind::make) - kinds.begin();
+    watch_of.push_back(twin < watch_of.size() ? watch_of[twin]
+                                              : fresh.add(kind.make(fresh.model()), {}, false));
+  }
+  const std::vector<ScoreRecord> by_watch = score(fresh, runs, context);
+  std::vector<ScoreRecord> records;
+  records.reserve(kinds.size());
+  for (const std::size_t watch : watch_of) records.push_back(by_watch[watch]);
   return records;
 }
 
@@ -157,7 +166,7 @@ Calibrated combine(guard::Model& model, const std::vector<const Fit*>& members,
       model.combined.push_back(member->threshold(each));
       const std::vector<bool> alarms = member->record().alarms(model.combined.back());
       any.resize(alarms.size());
-      std::ranges::transform(any, alarms, any.begin(), std::logical_or());
+      for (std::size_t i = 0; i < any.size(); ++i) any[i] = any[i] || alarms[i];
     }
     return ScoreRecord::stops_in(any);
   };
@@ -229,6 +238,15 @@ std::vector<Calibrated> calibrate(guard::Model& model, std::span<const Trace> ru
   }
   results.insert(results.begin(), combine(model, members, settings));
   return results;
+}
+
+Threshold calibrate_detector(const guard::Model& model, const guard::Detector& detector,
+                             std::string_view name, std::span<const Trace> runs,
+                             const CalibrationSettings& settings, const Context& context) {
+  guard::Guard fresh(std::make_shared<guard::Model>(model), "none");
+  const std::size_t watch = fresh.add(detector.clone(), {}, false);
+  const Fit fit(name, {}, score(fresh, runs, context)[watch], settings);
+  return fit.threshold(allowed_stops(fit.record().hours(), settings));
 }
 
 }  // namespace truekeel::study

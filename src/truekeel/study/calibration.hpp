@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "truekeel/guard/detector.hpp"
 #include "truekeel/guard/model.hpp"
 #include "truekeel/study/batch.hpp"
 
@@ -33,5 +34,11 @@ std::vector<Calibrated> calibrate(guard::Model& model, std::span<const Trace> ru
                                   std::size_t first_unseen, const CalibrationSettings& settings,
                                   const std::vector<std::string>& extra_members = {},
                                   const Context& context = {});
+
+/// The same for a detector of the caller's, of which each run gets a copy.
+guard::Threshold calibrate_detector(const guard::Model& model, const guard::Detector& detector,
+                                    std::string_view name, std::span<const Trace> runs,
+                                    const CalibrationSettings& settings,
+                                    const Context& context = {});
 
 }  // namespace truekeel::study

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "truekeel/core/rotation.hpp"
 #include "truekeel/guard/margin.hpp"
@@ -109,6 +110,11 @@ Vec3 usual_gravity(std::span<const Trace> runs) {
   return {quantile(means[0], 0.5), quantile(means[1], 0.5), quantile(means[2], 0.5)};
 }
 
+Vec3 first_gravity(const Trace& run) {
+  const std::size_t count = std::min<std::size_t>(run.at("imu").size(), 100);
+  return count == 0 ? Vec3::Zero() : usual_gravity(std::array{piece(run, 0, count)});
+}
+
 Mat3 levelling(const Vec3& gravity) {
   Eigen::Index nearest = 0;
   const double along = gravity.cwiseAbs().maxCoeff(&nearest);
@@ -133,6 +139,10 @@ Trace between(const Trace& run, Nanos from, Nanos until) {
 double duration(const Trace& run) {
   const std::vector<Nanos>& stamps = run.at("imu").stamps;
   return stamps.empty() ? 0 : to_seconds(stamps.back() - stamps.front());
+}
+
+double total_duration(std::span<const Trace> runs) {
+  return std::transform_reduce(runs.begin(), runs.end(), 0.0, std::plus(), duration);
 }
 
 std::vector<Trace> driving_in(const Trace& run, std::size_t run_index, const guard::Model& model,

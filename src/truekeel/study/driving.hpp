@@ -21,6 +21,9 @@ struct LeftOut {
 /// The specific force that the runs mostly show, in the sensor's frame.
 Vec3 usual_gravity(std::span<const Trace> runs);
 
+/// The same for a run's first second or so.
+Vec3 first_gravity(const Trace& run);
+
 /// The least turn R_BS that makes `gravity` point up. It is a turn from axis to axis if that is
 /// within a few degrees, since the rest is then more likely the ground's slope.
 Mat3 levelling(const Vec3& gravity);
@@ -34,6 +37,7 @@ std::vector<Trace> driving_in(const Trace& run, std::size_t run_index, const gua
 Trace between(const Trace& run, Nanos from, Nanos until);
 
 double duration(const Trace& run);
+double total_duration(std::span<const Trace> runs);
 
 /// What the forecaster will see of a run that has no gap.
 SampleRun conditioned(const Trace& run, const guard::Model& model);

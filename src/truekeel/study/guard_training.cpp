@@ -16,10 +16,6 @@ constexpr double least_driving = 10;  // s
 constexpr double longest_part = 300;  // s; longer runs are dealt out in parts.
 constexpr std::size_t fewest_parts = 5;
 
-double total_duration(std::span<const Trace> runs) {
-  return std::transform_reduce(runs.begin(), runs.end(), 0.0, std::plus(), duration);
-}
-
 void set_mounting(guard::Model& model, std::span<const Trace> runs) {
   const guard::Vehicle& vehicle = model.vehicle;
   model.forward_known = !vehicle.mount.empty();
