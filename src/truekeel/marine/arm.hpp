@@ -7,6 +7,7 @@
 
 #include "truekeel/core/fields.hpp"
 #include "truekeel/marine/motion.hpp"
+#include "truekeel/marine/servo.hpp"
 
 namespace truekeel::marine {
 
@@ -21,6 +22,8 @@ struct JointState {
   Joints acceleration;
 
   static JointState at_rest(const Joints& position);
+  /// With the acceleration held.
+  JointState after(double time) const;
 };
 
 /// A rigid body in water.
@@ -77,13 +80,26 @@ struct Arm {
   void declare(Fields& f);
 };
 
-/// The arm pushes on the hull with wrench - inertia nu_dot.
-struct ArmLoad {
-  Vec6 wrench = Vec6::Zero();
-  Mat6 inertia = Mat6::Zero();
+/// Where the links are and how they move, relative to the hull and in B.
+struct Posture {
+  struct Point {
+    Vec3 position, velocity, acceleration;
+  };
+  struct Part {
+    Vec3 joint, axis;
+    Vec3 rate, rate_dot;
+    Point centre, rod_middle;
+    Vec3 centre_of_buoyancy;
+    Vec3 rod_direction;
+    Mat3 inertia;
+  };
+
+  std::array<Part, max_joints> parts;
+  Vec3 tip;
 };
 
-/// Newton-Euler dynamics with buoyancy, drag and added mass. Nothing here allocates.
+/// Newton-Euler dynamics with buoyancy, drag and added mass. The arm pushes on the hull with
+/// wrench - inertia nu_dot. Nothing here allocates.
 class ArmModel {
  public:
   ArmModel(const Arm& arm, double water_density);
@@ -91,48 +107,47 @@ class ArmModel {
   int count() const { return count_; }
   const Joints& stowed() const { return stowed_; }
 
-  ArmLoad load(const Mat3& R_WB, const Vec6& nu_B, const JointState& joints,
-               const Flow& flow = {}) const;
-  /// The wrench of `load` alone. For a trimmed arm, stowed and still, it is zero.
-  Vec6 wrench(const Mat3& R_WB, const Vec6& nu_B, const JointState& joints,
+  Posture posture(const JointState& joints) const;
+  Mat6 inertia(const Posture& posture) const;
+  /// For a trimmed arm, stowed and still, this is zero.
+  Vec6 wrench(const Posture& posture, const Mat3& R_WB, const Vec6& nu_B,
               const Flow& flow = {}) const;
   /// What each joint's motor must give.
-  Joints efforts(const Mat3& R_WB, const Vec6& nu_B, const Vec6& nu_dot_B, const JointState& joints,
+  Joints efforts(const Posture& posture, const Mat3& R_WB, const Vec6& nu_B, const Vec6& nu_dot_B,
                  const Flow& flow = {}) const;
 
-  /// In B: each joint's origin, then the tip at [count()].
-  std::array<Vec3, max_joints + 1> skeleton(const Joints& position) const;
-
-  /// The joints `dt` later, as servos take them towards `reference` within their limits. The
-  /// result's acceleration is the one held over that time.
-  JointState servo(const JointState& now, const JointState& reference, double dt) const;
+  /// The accelerations with which servos, within their limits, follow `reference` for the next
+  /// `dt`.
+  Joints servo(const JointState& now, const JointState& reference, double dt) const;
 
  private:
   /// A link's constants, in its own frame.
   struct Body {
     Pose mount;  ///< In the previous link's frame, or in B.
     bool slides;
-    double lower, upper, max_speed, max_acceleration;
+    ServoLimits limits;
     double mass;
     Vec3 centre;
     Mat3 inertia;  ///< With the water that the rod carries round.
     double displaced_mass;
     Vec3 centre_of_buoyancy;
-    Vec3 rod;  ///< From the joint to the next.
+    double rod_length;
     Vec3 rod_direction;
     double added_mass;  ///< Across the rod.
     double drag;        ///< Force over speed squared, across the whole rod.
+
+    Body() = default;
+    Body(const Link& link, const Pose& joint, const Vec3& rod, double water_density);
+    void add_point(double point_mass, double point_displaced_mass, const Vec3& point);
   };
-  struct LinkLoad;
+  struct Surroundings;
 
-  template <class Visit>
-  void each_link(const Mat3& R_WB, const Vec6& nu_B, const Vec6& nu_dot_B, const JointState& joints,
-                 const Flow& flow, Visit visit) const;
-  Vec6 foam_wrench(const Mat3& R_WB, const Flow& flow) const;
+  static Vec6 link_wrench(const Body& body, const Posture::Part& part, const Surroundings& around);
 
-  std::array<Body, max_joints> bodies_{};
+  std::array<Body, max_joints> bodies_;
   int count_;
   Joints stowed_;
+  Vec3 tip_;
   Vec3 tip_force_W_;
   double foam_mass_ = 0;  ///< Of the water that the foam displaces.
   Vec3 foam_moment_ = Vec3::Zero();

@@ -50,6 +50,9 @@ class Water {
   double depth() const { return sea_.depth; }
   bool has_waves() const { return !waves_.empty(); }
 
+  /// No crest or trough goes further from the mean surface, bar the rarest.
+  double wave_reach() const { return sea_.wave_height; }
+
   /// Without the waves, in W.
   Vec3 current(double depth) const;
   /// Current and waves.
@@ -63,13 +66,21 @@ class Water {
   /// Eight waves side by side, in the form that vector units want.
   struct WaveGroup {
     using Lanes = Eigen::Array<float, 8, 1>;
-    Eigen::Array<double, 8, 1> frequency, phase, k_north, k_east;
-    Lanes amplitude, rate, k, north, east, bed_gain;
-    double reach;  ///< The depth below which the group is too weak to count.
-    bool feels_bed;
+    using ExactLanes = Eigen::Array<double, 8, 1>;
+
+    /// The phase, in turns, is offset + per_north x + per_east y - per_second t.
+    ExactLanes offset = ExactLanes::Zero(), per_north = offset, per_east = offset,
+               per_second = offset;
+    Lanes amplitude = Lanes::Zero(), frequency = amplitude, k = amplitude;
+    Lanes north = amplitude, east = amplitude;
+    Lanes speed = amplitude;  ///< amplitude frequency / (1 - exp(-2 k depth))
+    Lanes head = amplitude;   ///< Pressure head over horizontal speed.
+    double reach = 0;         ///< The depth below which the group is too weak to count.
+    bool feels_bed = false;
   };
   struct Sample;
 
+  void add_wave(int index, double amplitude, double frequency, double heading, double phase);
   Sample sample(const WaveGroup& group, const Vec3& p_W, double time) const;
 
   Sea sea_;

@@ -9,6 +9,8 @@
 
 namespace truekeel::marine {
 
+inline constexpr double shortest_tether = 0.5;
+
 struct Winch {
   enum class Mode : std::uint8_t { fixed, scheduled, follow };
 
@@ -34,23 +36,29 @@ struct Tether {
   double tangential_drag = 0.02;
   double added_mass = 1;
   std::optional<double> working_load;
-  int segments = 20;
+  double seabed_friction = 0.5;
+  double segment_length = 2;  ///< At most; a short tether still has ten segments.
 
   Vec3 top_W{-10, 0, 0};
   double heave = 0;  ///< Amplitude of the ship's end.
   double heave_period = 8;
   Winch winch;
 
+  double area() const { return pi / 4 * square(diameter); }
   /// Per metre, downwards, under water.
   double weight_in(double water_density) const;
   /// The length that the winch aims for when the ends are `distance` apart.
   double wanted_length(double distance, double time) const;
 
+  /// The ship's end, whose heave builds up over one period.
+  Vec3 top_at(double time) const;
+
   void declare(Fields& f);
 };
 
 /// The force, in W, of a cable in steady flow on its lower end: a closed form that does not
-/// allocate, for feed-forward.
+/// allocate, for feed-forward. It leaves out stretch, since a taut tether is no load to pull
+/// against.
 Vec3 steady_tether_force(const Tether& tether, double water_density, double length,
                          const Vec3& end_W, const Vec3& end_velocity_W, const Vec3& current_W);
 

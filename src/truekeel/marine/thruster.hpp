@@ -56,6 +56,8 @@ class Propulsion {
   Vec6 wrench(const Thrusts& thrusts) const;
   /// Where a steady demand leads: limited, and zero inside the dead band.
   Thrusts settled(const Thrusts& demand) const;
+  /// The share of the way to `settled` that is still to go after `time`.
+  double unsettled_share(double time) const;
   /// The thrusts `dt` later, under a demand that has already passed the delay.
   Thrusts advanced(const Thrusts& thrusts, const Thrusts& demand, double dt) const;
 

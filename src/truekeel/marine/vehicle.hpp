@@ -7,6 +7,7 @@
 
 #include "truekeel/marine/arm.hpp"
 #include "truekeel/marine/hull.hpp"
+#include "truekeel/marine/sensors.hpp"
 #include "truekeel/marine/tether.hpp"
 #include "truekeel/marine/thruster.hpp"
 
@@ -28,7 +29,7 @@ struct Vehicle {
   std::optional<Tether> tether;
   Vec3 tow_point = Vec3::Zero();
   std::vector<NamedPoint> points;
-  Value sensors;  ///< A table, preset or file for the navigator; of kind none if not given.
+  Sensors sensors;
 
   /// `points`, then "tow_point" and "arm_base" if there is a tether or an arm.
   std::vector<NamedPoint> named_points() const;

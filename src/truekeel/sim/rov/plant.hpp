@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <memory>
 #include <optional>
 #include <vector>
 
+#include "truekeel/core/time.hpp"
 #include "truekeel/marine/cable.hpp"
 #include "truekeel/marine/sea.hpp"
 #include "truekeel/marine/vehicle.hpp"
@@ -70,10 +70,42 @@ class Plant {
   struct World {
     marine::Model model;
     marine::Water water;
+    double half_height;
+    double longest_step;
   };
+
+  /// A demand on its way through the delay.
+  struct Order {
+    Nanos due;
+    marine::Thrusts settled;
+  };
+
+  /// The arm at one time, with the mass matrix that goes with it.
+  struct Configuration {
+    marine::Posture posture;
+    Mat6 arm_inertia = Mat6::Zero();
+    Mat6 mass_factor;
+  };
+
+  struct Stage;
+
+  Configuration configure(const marine::JointState& joints) const;
+  Vec6 boundary_wrench(const marine::BodyState& body, double surface_z) const;
+  Vec6 acceleration(const marine::BodyState& body, const Stage& stage, Vec6& arm_wrench) const;
+  bool try_step(double h, const marine::JointState& arm_reference);
+  void pull_tether(double h);
+  void report_tether();
 
   std::shared_ptr<const World> world_;
   Truth truth_;
+  std::optional<marine::Cable> cable_;
+  Configuration configuration_;
+  std::vector<Order> orders_;
+  marine::Thrusts settled_;
+  marine::Thrusts working_;  ///< 1, or 0 once failed.
+  marine::Joints arm_target_;
+  Nanos now_ = 0;
+  double wanted_step_ = 0;
 };
 
 }  // namespace truekeel::sim::rov
