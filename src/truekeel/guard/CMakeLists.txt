@@ -1,1 +1,1 @@
-truekeel_library(guard PUBLIC truekeel::core truekeel::files $<TARGET_NAME_IF_EXISTS:truekeel::nn>)
+truekeel_library(guard PUBLIC truekeel::core truekeel::files truekeel::nn)

@@ -51,10 +51,10 @@ std::size_t imu_channel(std::string_view name) {
 
 void Threshold::declare(Fields& f) {
   f.text("detector", detector, "Whose score it applies to");
-  f.number("base", base, "", {}, "On smooth ground, in the score's unit");
+  f.number("smooth", base, "", {}, "On smooth ground, in the score's unit");
   f.number("per_roughness", per_roughness, "", {0}, "The rise for each m/s^2 of vibration");
   f.number("ceiling", ceiling, "", {}, "What no terrain raises it past");
-  f.required({"detector", "base"});
+  f.required({"detector", "smooth"});
 }
 
 std::vector<std::string> Model::detectors() const {
