@@ -31,9 +31,9 @@ struct TrainingData {
 
 /// Adam under a one-cycle rate. What is validated and kept is a moving average of the weights.
 struct TrainingSettings {
-  int steps = 3000;
+  int steps = 4000;
   int batch = 128;
-  double learning_rate = 0.008;
+  double learning_rate = 0.012;
   int checks = 20;
   int patience = 8;
 
