@@ -2,19 +2,15 @@
 
 #include <memory>
 
-#include "truekeel/core/fields.hpp"
 #include "truekeel/pilot/estimate.hpp"
 #include "truekeel/pilot/measurements.hpp"
+#include "truekeel/pilot/navigation/settings.hpp"
 
 namespace truekeel::marine {
 struct Vehicle;
 }
 
 namespace truekeel::pilot {
-
-struct NavigatorSettings {
-  void declare(Fields& f);
-};
 
 /// An extended Kalman filter on the hull's own dynamics. After construction it does not allocate or
 /// throw, and it ignores samples that are not finite, repeated, or too old.
@@ -34,6 +30,8 @@ class Navigator {
   void reset(const Vec2& start_W = Vec2::Zero());
 
   const Estimate& estimate() const;
+  /// The sensors' constant errors, as far as this dive has shown them.
+  Calibration calibration() const;
 
  private:
   struct Parts;

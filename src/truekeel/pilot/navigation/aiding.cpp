@@ -1,0 +1,274 @@
+#include "truekeel/pilot/navigation/aiding.hpp"
+
+#include <algorithm>
+
+#include "truekeel/core/rotation.hpp"
+#include "truekeel/pilot/navigation/kalman.hpp"
+#include "truekeel/pilot/navigation/process.hpp"
+
+namespace truekeel::pilot::navigation {
+namespace {
+
+/// A sample is wild if it is further out than `gate_width` deviations plus its sensor's slack.
+constexpr double gate_width = 4.5;
+constexpr double dvl_slack = 0.05, attitude_slack = radians(5), depth_slack = 0.2;
+/// After this many wild samples in a row it is the filter that is wrong, as after a collision.
+constexpr int patience = 2, fix_patience = 4;
+constexpr double nearly_still = 0.05;  // m/s
+
+/// Three observations that share a sensor.
+struct Triple {
+  std::array<Observation, 3> rows;
+
+  Triple(const Vec3& residual, const Vec3& variance) {
+    for (int i = 0; i < 3; ++i) {
+      rows[i].residual = residual[i];
+      rows[i].variance = variance[i];
+    }
+  }
+  void depends_on(int start, const Mat3& slope) {
+    for (int i = 0; i < 3; ++i) rows[i].H.segment<3>(start) += slope.row(i).transpose();
+  }
+};
+
+/// The corrections of one step.
+class Fusion {
+ public:
+  Fusion(const Aiding& aiding, Belief& belief, Tape* tape)
+      : aiding_(aiding), belief_(belief), correction_(belief, tape) {}
+
+  void attitude(const AttitudeSample& sample);
+  void depth(const DepthSample& sample);
+  void bottom_track(const DvlSample& sample);
+  void water_track(const DvlSample& sample);
+  void fix(const FixSample& sample);
+  void current(const CurrentSample& sample);
+  void gyro(const Average& average);
+  void accelerometer(const Average& average, const Transition& transition, double dt);
+  void apply() { correction_.apply(); }
+
+ private:
+  double age(Nanos time) const { return to_seconds(belief_.time - time); }
+  Vec6 nu_at(Nanos time) const { return belief_.nu() - age(time) * belief_.nu_dot; }
+  bool is_wild(std::span<const Observation> rows, double slack) const;
+  bool admits(Gate& gate, std::span<const Observation> rows, double slack, int doubted);
+  void doubt(int start, std::span<const Observation> rows);
+  Triple dvl_rows(const DvlSample& sample, const Vec3& water_B) const;
+  Triple position_rows(Nanos time, const Vec3& measured_W, const Vec3& r_B, double noise) const;
+
+  const Aiding& aiding_;
+  Belief& belief_;
+  Correction correction_;
+};
+
+bool Fusion::is_wild(std::span<const Observation> rows, double slack) const {
+  return std::ranges::any_of(rows, [&](const Observation& row) {
+    if (std::abs(row.residual) < slack) return false;
+    const Innovation innovation = correction_.weigh(row);
+    return std::abs(innovation.value) > gate_width * std::sqrt(innovation.variance) + slack;
+  });
+}
+
+/// Widens the states from `start` until the rows can move them the whole way.
+void Fusion::doubt(int start, std::span<const Observation> rows) {
+  double miss = 0;
+  for (const Observation& row : rows) miss += square(row.residual);
+  belief_.P.diagonal().segment(start, std::ssize(rows)).array() += miss;
+}
+
+bool Fusion::admits(Gate& gate, std::span<const Observation> rows, double slack, int doubted) {
+  if (is_wild(rows, slack)) {
+    if (gate.rejected_in_a_row++ < patience) {
+      ++gate.rejected;
+      return false;
+    }
+    doubt(doubted, rows);
+  }
+  gate.rejected_in_a_row = 0;
+  gate.last_fused = belief_.time;
+  return true;
+}
+
+void Fusion::attitude(const AttitudeSample& sample) {
+  const Vec3 harmonics(1, std::sin(sample.rpy.z()), std::cos(sample.rpy.z()));
+  const double deviation = belief_.get(at::deviation).dot(harmonics);
+  const Mat3 measured = rotation_from_rpy(sample.rpy - deviation * Vec3::UnitZ());
+  const Mat3 back = -age(sample.time) * belief_.R_WB;
+  const Vec3 turned_W = back * (belief_.get(at::rate) + nu_at(sample.time).tail<3>()) / 2;
+  const marine::Compass& compass = aiding_.compass;
+
+  Triple seen(rotation_log(measured * belief_.R_WB.transpose()) - turned_W,
+              Vec3(compass.tilt_noise, compass.tilt_noise, compass.heading_noise).cwiseAbs2());
+  seen.depends_on(at::turn, Mat3::Identity());
+  seen.depends_on(at::rate, back);
+  seen.rows[2].H.segment<3>(at::deviation) = harmonics;
+  if (!admits(belief_.compass, seen.rows, attitude_slack, at::turn)) return;
+
+  Vec3 surprise_W;
+  for (int i = 0; i < 3; ++i) surprise_W[i] = correction_.fuse(seen.rows[i]).in_sd();
+  const Vec3 surprise_B = belief_.R_WB.transpose() * surprise_W;
+  for (int i = 0; i < 3; ++i) learn_from_surprise(belief_.learned, 3 + i, surprise_B[i]);
+}
+
+Triple Fusion::position_rows(Nanos time, const Vec3& measured_W, const Vec3& r_B,
+                             double noise) const {
+  const Vec3 r_W = belief_.R_WB * r_B;
+  const Mat3 back = -age(time) * belief_.R_WB;
+  const Vec3 v_B = belief_.get(at::velocity) + belief_.get(at::rate).cross(r_B);
+  Triple seen(measured_W - (belief_.get(at::position) + r_W + back * v_B),
+              Vec3::Constant(square(noise)));
+  seen.depends_on(at::position, Mat3::Identity());
+  seen.depends_on(at::turn, -skew(r_W));
+  seen.depends_on(at::velocity, back);
+  return seen;
+}
+
+// Under a crest the gauge reads deep by as much as the water there has risen, which is its downward
+// acceleration over the frequency squared.
+void Fusion::depth(const DepthSample& sample) {
+  Observation seen = position_rows(sample.time, sample.depth * Vec3::UnitZ(), aiding_.depth.r_B,
+                                   aiding_.depth.noise)
+                         .rows[2];
+  const double head_per_acceleration = 1 / square(belief_.learned.wave_frequency());
+  seen.H[at::wave_acceleration + 2] = head_per_acceleration;
+  seen.residual -= head_per_acceleration * belief_.x[at::wave_acceleration + 2];
+  // One frequency stands for a spectrum.
+  seen.variance += square(0.5) * belief_.learned.wave_variance.z() * head_per_acceleration;
+  if (admits(belief_.depth, {&seen, 1}, depth_slack, at::position + 2)) correction_.fuse(seen);
+}
+
+Triple Fusion::dvl_rows(const DvlSample& sample, const Vec3& water_B) const {
+  const Vec6 nu = nu_at(sample.time);
+  const Vec3 v_S = aiding_.R_SB * (nu.head<3>() + nu.tail<3>().cross(aiding_.dvl.r_B) - water_B);
+  const double scale = 1 + belief_.x[at::dvl_scale];
+  Triple seen(sample.v_S - scale * v_S - belief_.get(at::dvl_bias),
+              Vec3::Constant(square(aiding_.dvl.noise)));
+  seen.depends_on(at::velocity, scale * aiding_.R_SB);
+  seen.depends_on(at::rate, -scale * aiding_.R_SB * skew(aiding_.dvl.r_B));
+  seen.depends_on(at::dvl_bias, Mat3::Identity());
+  for (int i = 0; i < 3; ++i) seen.rows[i].H[at::dvl_scale] = v_S[i];
+  return seen;
+}
+
+void Fusion::bottom_track(const DvlSample& sample) {
+  // Exact zeros are what a DVL without lock sends, flagged or not. They are taken for rest only
+  // where there is no model to bridge with and the vehicle had already all but stopped.
+  if (sample.v_S.isZero(0) && (aiding_.has_hull || belief_.last_dvl_speed > nearly_still)) {
+    ++belief_.dvl.rejected;
+    return;
+  }
+  const Triple seen = dvl_rows(sample, Vec3::Zero());
+  if (!admits(belief_.dvl, seen.rows, dvl_slack, at::velocity)) return;
+  belief_.last_dvl_speed = sample.v_S.norm();
+
+  Vec3 surprise_S;
+  for (int i = 0; i < 3; ++i) surprise_S[i] = correction_.fuse(seen.rows[i]).in_sd();
+  const Vec3 surprise_B = aiding_.R_SB.transpose() * surprise_S;
+  for (int i = 0; i < 3; ++i) learn_from_surprise(belief_.learned, i, surprise_B[i]);
+}
+
+void Fusion::water_track(const DvlSample& sample) {
+  if (sample.v_S.isZero(0)) return;
+  const Mat3 R_BW = belief_.R_WB.transpose();
+  Triple seen =
+      dvl_rows(sample, R_BW * (belief_.get(at::current) + belief_.get(at::wave_velocity)));
+  seen.depends_on(at::current, -aiding_.R_SB * R_BW);
+  seen.depends_on(at::wave_velocity, -aiding_.R_SB * R_BW);
+  for (Observation& row : seen.rows) row.variance *= 4;  // Echoes from water scatter more.
+  if (is_wild(seen.rows, dvl_slack)) return;
+  for (const Observation& row : seen.rows) correction_.fuse(row);
+}
+
+// Wild fixes come in bursts and scatter; only several that agree with each other move the filter.
+void Fusion::fix(const FixSample& sample) {
+  const Triple all = position_rows(sample.time, {sample.p_W.x(), sample.p_W.y(), 0},
+                                   aiding_.fixes.r_B, aiding_.fixes.noise);
+  const std::span<const Observation> rows = std::span(all.rows).first(2);
+  Gate& gate = belief_.fixes;
+  if (is_wild(rows, 0)) {
+    const Vec2 offset(rows[0].residual, rows[1].residual);
+    const bool agrees = (offset - belief_.rejected_fix_offset).norm() <
+                        gate_width * std::numbers::sqrt2 * aiding_.fixes.noise;
+    belief_.rejected_fix_offset = offset;
+    gate.rejected_in_a_row = agrees ? gate.rejected_in_a_row + 1 : 1;
+    if (gate.rejected_in_a_row <= fix_patience) {
+      ++gate.rejected;
+      return;
+    }
+    doubt(at::position, rows);
+  }
+  gate.rejected_in_a_row = 0;
+  gate.last_fused = belief_.time;
+  for (const Observation& row : rows) correction_.fuse(row);
+}
+
+void Fusion::current(const CurrentSample& sample) {
+  for (int i = 0; i < 2; ++i) {
+    Observation seen{sample.current_W[i] - belief_.x[at::current + i], square(aiding_.adcp.noise)};
+    seen.H[at::current + i] = 1;
+    correction_.fuse(seen);
+  }
+}
+
+void Fusion::gyro(const Average& average) {
+  // The rate between two steps is known only as a straight line.
+  const Vec3 bend = 0.3 * age(average.time()) * belief_.nu_dot.tail<3>();
+  Triple seen(average.mean() - nu_at(average.time()).tail<3>() - belief_.get(at::gyro_bias),
+              bend.cwiseAbs2().array() + square(aiding_.gyro.noise) / average.count);
+  seen.depends_on(at::rate, Mat3::Identity());
+  seen.depends_on(at::gyro_bias, Mat3::Identity());
+  for (const Observation& row : seen.rows) correction_.fuse(row);
+}
+
+// The accelerometer measures the acceleration that the prediction assumed, and so its causes.
+void Fusion::accelerometer(const Average& average, const Transition& transition, double dt) {
+  const Vec3& r_B = aiding_.accelerometer.r_B;
+  const Vec6 nu = belief_.nu() - dt / 2 * belief_.nu_dot;
+  const Vec3 w_B = nu.tail<3>();
+  const Vec3 up_W(0, 0, -standard_gravity);
+  const Mat3 R_BW = (belief_.R_WB * rotation_exp(-age(average.time()) * w_B)).transpose();
+  const Vec3 a_B = belief_.nu_dot.head<3>() + belief_.nu_dot.tail<3>().cross(r_B) +
+                   w_B.cross(nu.head<3>() + w_B.cross(r_B));
+
+  // The samples do not cover quite the step's interval.
+  const Vec3 mismatch = 0.1 * a_B;
+  Triple seen(average.mean() - a_B - R_BW * up_W - belief_.get(at::accelerometer_bias),
+              mismatch.cwiseAbs2().array() + square(aiding_.accelerometer.noise) / average.count);
+  seen.depends_on(at::turn, R_BW * skew(up_W));
+  seen.depends_on(at::accelerometer_bias, Mat3::Identity());
+  for (const auto& [row, column, value] : transition.terms())
+    if (row >= at::velocity && row < at::rate)
+      seen.rows[row - at::velocity].H[column] += value / dt;
+  if (is_wild(seen.rows, 1)) return;
+  for (const Observation& row : seen.rows) correction_.fuse(row);
+}
+
+}  // namespace
+
+Aiding::Aiding(const marine::Sensors& fitted, bool hull_is_modelled)
+    : dvl(fitted.dvl),
+      compass(fitted.compass),
+      depth(fitted.depth),
+      gyro(fitted.gyro.value_or(marine::Gyro())),
+      accelerometer(fitted.accelerometer.value_or(marine::Accelerometer())),
+      fixes(fitted.fixes.value_or(marine::Positioning())),
+      adcp(fitted.adcp.value_or(marine::Adcp())),
+      R_SB(rotation_from_rpy(dvl.rpy_BS).transpose()),
+      has_hull(hull_is_modelled) {}
+
+void Aiding::correct(Belief& belief, const Step& step, const Transition& transition, double dt,
+                     Tape* tape) const {
+  Fusion fusion(*this, belief, tape);
+  if (step.gyro.count > 0) fusion.gyro(step.gyro);
+  if (step.attitude) fusion.attitude(*step.attitude);
+  if (step.accelerometer.count > 0 && dt > 0)
+    fusion.accelerometer(step.accelerometer, transition, dt);
+  if (step.current) fusion.current(*step.current);
+  if (step.dvl) fusion.bottom_track(*step.dvl);
+  if (step.water_track) fusion.water_track(*step.water_track);
+  if (step.depth) fusion.depth(*step.depth);
+  if (step.fix) fusion.fix(*step.fix);
+  fusion.apply();
+}
+
+}  // namespace truekeel::pilot::navigation
