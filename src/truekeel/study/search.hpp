@@ -11,14 +11,16 @@ namespace truekeel::study {
 
 struct SearchSettings {
   int trials = 20;
-  /// Names of `nn::architecture_names()` to choose among; empty keeps the network's own.
   std::vector<std::string> architectures;
+  int at_once = 4;
+
+  void declare(Fields& f);
 };
 
 struct Trial {
   nn::NetworkSettings network;
   TrainingSettings training;
-  double loss = 0;  ///< On the validation runs, when it ended.
+  double loss = 0;  ///< The least on the validation runs; infinite if it diverged.
   int steps = 0;    ///< How many it ran.
   bool pruned = false;
 };
@@ -31,7 +33,7 @@ struct Searched {
 
 /// A TPE search over batch size, dropout, learning rate, units, layers, kernel and architecture.
 /// The first trial is `network` under `training`, and each sees as many windows as that one unless
-/// it is pruned. Trials run as jobs of the context, and the result does not depend on their number.
+/// it is pruned. Trials run on the context's executor or threads; the result is the same.
 /// When cancelled it gives the best finished trial, or throws Cancelled if there is none.
 Searched search_networks(const TrainingData& data, const nn::NetworkSettings& network,
                          const TrainingSettings& training, const SearchSettings& search,
@@ -39,8 +41,5 @@ Searched search_networks(const TrainingData& data, const nn::NetworkSettings& ne
 
 /// One row for each trial.
 Table trial_table(const Searched& searched);
-
-/// One stage of one trial, for executors that look tasks up by name.
-Task trial_task();
 
 }  // namespace truekeel::study

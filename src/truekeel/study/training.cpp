@@ -185,7 +185,7 @@ Trained<Model> train(const TrainingData& data, const Settings& network, const Ex
 }  // namespace
 
 void TrainingSettings::declare(Fields& f) {
-  f.integer("steps", steps, "", {1, 1e7}, "Batches to train on");
+  f.integer("steps", steps, "", {1, most_steps}, "Batches to train on");
   f.integer("batch", batch, "", {1, 1024}, "Examples in each batch");
   f.number("learning_rate", learning_rate, "", {1e-6, 0.1}, "Adam's rate at the cycle's peak");
   f.integer("checks", checks, "", {1, 1000}, "How many times to validate, evenly spaced");

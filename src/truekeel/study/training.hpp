@@ -31,6 +31,8 @@ struct TrainingData {
 
 /// Adam under a one-cycle rate. What is validated and kept is a moving average of the weights.
 struct TrainingSettings {
+  static constexpr int most_steps = 10'000'000;
+
   int steps = 4000;
   int batch = 128;
   double learning_rate = 0.012;
