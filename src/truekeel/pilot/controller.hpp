@@ -6,7 +6,6 @@
 #include <string>
 #include <string_view>
 
-#include "truekeel/marine/sensors.hpp"
 #include "truekeel/marine/vehicle.hpp"
 #include "truekeel/pilot/allocation.hpp"
 #include "truekeel/pilot/arm_plan.hpp"
@@ -23,16 +22,19 @@ struct AxisScales {
   Vec6 authority;  ///< The most that the thrusters give both ways; zero on a passive axis.
 };
 
-AxisScales axis_scales(const marine::Model& model, const marine::Sensors& sensors,
-                       const Allocator& allocator, double period);
-
 /// What a controller is made for. It outlives the controller.
 struct Craft {
+  Craft(const marine::Vehicle& vehicle, double water_density, double control_period,
+        const AllocationSettings& allocation = {});
+
   marine::Model model;
   Allocator allocator;
   double period;
   AxisScales scales;
 };
+
+/// How fast each axis's damping grows with its speed through the water.
+Vec6 damping_slope(const marine::HullModel& hull, const Vec6& relative_B);
 
 /// All that a controller knows at one step. Six-vectors are in body axes.
 struct Situation {

@@ -19,6 +19,9 @@ struct Reference {
   double yaw_acceleration = 0;
 };
 
+/// The time constant of each of Guidance's lags.
+double smoothing_lag(const MotionLimits& limits);
+
 /// A target that moves in straight lines, seen through three equal lags, which are long enough to
 /// keep the limits. Only construction allocates.
 class Guidance {
@@ -54,8 +57,8 @@ class Guidance {
   std::vector<Knot> path_;
   std::array<Knot, 2> detour_{};
   bool on_path_ = false;
-  double speed_;
-  Place lag_;
+  MotionLimits limits_;
+  double lag_;
   State state_;
 };
 

@@ -14,7 +14,7 @@ namespace truekeel::pilot {
 struct MotionLimits {
   double speed = 0.25;
   double acceleration = 0.15;
-  double turn_rate = radians(50);
+  double turn_rate = radians(90);
   double smoothing = 1;
 
   void declare(Fields& f);
@@ -53,7 +53,10 @@ struct Knot {
   Place place = Place::Zero();
 };
 
-/// The path as straight lines in time. A corner's turn is two knots with one time.
-std::vector<Knot> timetable(const Path& path, double speed);
+/// The path as straight lines in time, within the limits of speed and turn rate.
+std::vector<Knot> timetable(const Path& path, const MotionLimits& limits);
+
+/// The least time in which those limits allow this change.
+double travel_time(const Place& change, const MotionLimits& limits);
 
 }  // namespace truekeel::pilot

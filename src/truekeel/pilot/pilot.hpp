@@ -79,8 +79,8 @@ class Pilot {
   /// As the controller last saw it.
   const Situation& situation() const;
   const Craft& craft() const;
-  /// Where the arm's cycle wants the joints now.
-  marine::JointState arm_reference() const;
+  /// Where the arm's cycle wants the joints, this long after the last step.
+  marine::JointState arm_reference(double ahead = 0) const;
 
  private:
   struct Parts;

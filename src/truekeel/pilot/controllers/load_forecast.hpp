@@ -1,0 +1,42 @@
+#pragma once
+
+#include "truekeel/pilot/controllers/gains.hpp"
+
+namespace truekeel::pilot {
+
+/// The water's motion at the vehicle, this long from now, with `wave_share` of the estimated wave.
+marine::Flow flow_ahead(const Estimate& estimate, double seconds, double wave_share = 1);
+
+struct ForecastGains {
+  TwoGains observer{0.5, 1};
+  double wave_share = 1;
+
+  void declare(Fields& f);
+};
+
+/// The thrust that the vehicle will need: the model's inverse dynamics in the estimated current and
+/// waves, less whatever a disturbance observer finds that the model misses.
+class LoadForecast {
+ public:
+  LoadForecast(const ForecastGains& gains, const Craft& craft);
+
+  /// Once a step.
+  void observe(const Situation& situation);
+  void reset();
+
+  /// To accelerate as `reference` does, `ahead` seconds from now, when the vehicle is short of it
+  /// by `attitude_error` and `rate_error`.
+  Vec6 needed(const Situation& situation, const Reference& reference, double ahead,
+              const Vec3& attitude_error, const Vec6& rate_error) const;
+
+ private:
+  const marine::Model& model_;
+  Mat6 mass_;
+  Vec6 bandwidth_;
+  double wave_share_;
+  std::optional<Vec6> last_nu_;
+  Vec6 last_hull_ = Vec6::Zero();
+  Vec6 disturbance_ = Vec6::Zero();
+};
+
+}  // namespace truekeel::pilot

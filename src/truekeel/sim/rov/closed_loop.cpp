@@ -1,0 +1,120 @@
+#include "truekeel/sim/rov/closed_loop.hpp"
+
+#include <algorithm>
+
+#include "truekeel/core/error.hpp"
+#include "truekeel/core/text.hpp"
+#include "truekeel/pilot/ardusub_mixer.hpp"
+#include "truekeel/sim/rov/flight_recorder.hpp"
+#include "truekeel/sim/rov/scorer.hpp"
+
+namespace truekeel::sim::rov {
+namespace {
+
+constexpr double failure_report_delay = 1;
+
+Start start_of(const Scenario& scenario) {
+  const pilot::Place first = timetable(scenario.pilot.path, scenario.pilot.limits).at(0).place;
+  if (!scenario.start) return {first.head<3>(), {0, 0, first.w()}};
+  return {scenario.start->p_W, {0, 0, scenario.start->heading.value_or(first.w())}};
+}
+
+// Sensors see the plant only between its steps, so the fastest of them sets their length.
+int steps_per_period(const marine::Sensors& sensors, double control_rate) {
+  double rate = std::max(
+      {sensors.dvl.sampling.rate, sensors.compass.sampling.rate, sensors.depth.sampling.rate});
+  if (sensors.gyro) rate = std::max(rate, sensors.gyro->sampling.rate);
+  if (sensors.accelerometer) rate = std::max(rate, sensors.accelerometer->sampling.rate);
+  if (sensors.fixes) rate = std::max(rate, sensors.fixes->sampling.rate);
+  if (sensors.adcp) rate = std::max(rate, sensors.adcp->sampling.rate);
+  return static_cast<int>(std::ceil(rate / control_rate));
+}
+
+class Flight {
+ public:
+  Flight(const Scenario& scenario, std::uint64_t seed, const pilot::MakeController& make_controller)
+      : scenario_(scenario),
+        plant_(marine::with_model_error(scenario.vehicle, scenario.sea.model_error, seed),
+               scenario.sea, seed, start_of(scenario)),
+        sensors_(scenario.vehicle.sensors, scenario.faults, seed),
+        pilot_(scenario.pilot, scenario.believed(), scenario.sea.density, make_controller),
+        steps_(steps_per_period(scenario.vehicle.sensors, scenario.pilot.rate)) {
+    if (scenario.mixer == Scenario::Mixer::ardusub) mixer_.emplace(scenario.believed());
+    pilot_.reset(plant_.truth().body.p_W.head<2>());
+    sense(0);
+  }
+
+  Moment decide(Nanos now) {
+    const Truth& truth = plant_.truth();
+    pilot::JointSample joints{now, static_cast<std::size_t>(truth.joints.position.size())};
+    std::ranges::copy(truth.joints.position, joints.position.begin());
+    std::ranges::copy(truth.joints.velocity, joints.velocity.begin());
+    pilot_.push(joints);
+    if (const auto& failure = scenario_.failure) {
+      if (now >= to_nanos(failure->time)) plant_.fail_thruster(failure->thruster - 1);
+      if (failure->reported && now >= to_nanos(failure->time + failure_report_delay)) {
+        pilot_.set_thruster_working(failure->thruster - 1, false);
+      }
+    }
+
+    const pilot::Output& output = pilot_.step(now);
+    if (output.status == pilot::Status::fault) {
+      throw Diverged("the controller's wrench is not finite at " + rounded_text(to_seconds(now)) +
+                     " s");
+    }
+    demand_ = mixer_ ? mixer_->thrusts(output.wrench) : output.thrusts;
+    if (mixer_) pilot_.sent(demand_);
+    return {now, plant_, pilot_, demand_};
+  }
+
+  void advance(Nanos from, Nanos to) {
+    Nanos now = from;
+    for (int i = 1; i <= steps_; ++i) {
+      const Nanos next = from + (to - from) * i / steps_;
+      plant_.step(demand_, pilot_.arm_reference(to_seconds(now - from)), to_seconds(next - now));
+      sense(next);
+      now = next;
+    }
+  }
+
+ private:
+  void sense(Nanos now) {
+    const Truth& truth = plant_.truth();
+    const auto& [p_W, R_WB, nu_B] = truth.body;
+    const SensedTruth sensed{p_W, R_WB, nu_B, plant_.water().current(p_W.z()),
+                             plant_.water().pressure_depth(p_W, truth.time) - p_W.z()};
+    for (const pilot::Measurement& each : sensors_.sample(now, sensed)) pilot_.push(each);
+  }
+
+  const Scenario& scenario_;
+  Plant plant_;
+  Sensors sensors_;
+  pilot::Pilot pilot_;
+  std::optional<pilot::ArduSubMixer> mixer_;
+  int steps_;
+  marine::Thrusts demand_;
+};
+
+}  // namespace
+
+Run run(const Scenario& scenario, std::uint64_t seed, bool traced,
+        const pilot::MakeController& make_controller) {
+  Flight flight(scenario, seed, make_controller);
+  Scorer scorer(scenario);
+  std::optional<FlightRecorder> recorder;
+  if (traced) recorder.emplace(scenario);
+
+  const Nanos period = to_nanos(1 / scenario.pilot.rate);
+  const Nanos end = to_nanos(scenario.seconds());
+  for (Nanos now = 0;; now += period) {
+    const Moment moment = flight.decide(now);
+    scorer.add(moment);
+    if (recorder) recorder->add(moment);
+    if (now >= end) {
+      return {scorer.metrics(), to_seconds(now), recorder ? recorder->take() : Trace()};
+    }
+    flight.advance(now, now + period);
+  }
+}
+
+}  // namespace truekeel::sim::rov

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "truekeel/pilot/pilot.hpp"
+#include "truekeel/sim/rov/plant.hpp"
+
+namespace truekeel::sim::rov {
+
+/// The closed loop just after one control step.
+struct Moment {
+  Nanos time;
+  const Plant& plant;
+  const pilot::Pilot& pilot;
+  const marine::Thrusts& demand;  ///< As it reaches the thrusters.
+};
+
+}  // namespace truekeel::sim::rov
