@@ -202,8 +202,8 @@ Vec6 ArmModel::link_wrench(const Body& body, const Posture::Part& part,
   return stacked(dry + upthrust + wet, moment + middle.position.cross(wet));
 }
 
-Vec6 ArmModel::wrench(const Posture& posture, const Mat3& R_WB, const Vec6& nu_B,
-                      const Flow& flow) const {
+[[gnu::flatten]] Vec6 ArmModel::wrench(const Posture& posture, const Mat3& R_WB, const Vec6& nu_B,
+                                       const Flow& flow) const {
   const Surroundings around(R_WB, nu_B, Vec6::Zero(), flow);
   const Vec3 upthrust = around.upthrust_per_mass();
   Vec6 sum = stacked(foam_mass_ * upthrust, foam_moment_.cross(upthrust)) +

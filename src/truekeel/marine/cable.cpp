@@ -2,6 +2,7 @@
 
 #include "truekeel/core/error.hpp"
 #include "truekeel/core/text.hpp"
+#include "truekeel/marine/curve.hpp"
 #include "truekeel/marine/servo.hpp"
 
 namespace truekeel::marine {
@@ -17,16 +18,10 @@ constexpr int most_iterations = 30;
 constexpr double tension_tolerance = 0.02;
 constexpr double impulse_per_density = 2;
 
-/// The cubic from (p0, v0) to (p1, v1) over `duration`, at a share of it.
-Vec3 hermite(const Vec3& p0, const Vec3& v0, const Vec3& p1, const Vec3& v1, double duration,
-             double s) {
-  return p0 + s * s * (3 - 2 * s) * (p1 - p0) + duration * s * (1 - s) * ((1 - s) * v0 - s * v1);
-}
-
 }  // namespace
 
 EndShift Cable::advance(const Water& water, const EndMove& move, double dt) {
-  const Vec3 start = nodes_.back().position;
+  const Hermite path{nodes_.back().position, end_velocity_, move.position, move.velocity, dt};
   const double winch_rate = winch_acceleration(move.position, dt);
   EndShift shift;
   for (double left = dt; left > 0;) {
@@ -40,8 +35,7 @@ EndShift Cable::advance(const Water& water, const EndMove& move, double dt) {
     // A free end follows the trapezoidal rule, with the new force inside the solve.
     const Vec3 last_force = end_force(), last_top_force = top_force();
     const Vec3 known_pull = move.mobility * (last_force - 2 * move.assumed_force);
-    const Vec3 planned =
-        hermite(start, end_velocity_, move.position, move.velocity, dt, 1 - (left - h) / dt);
+    const Vec3 planned = path.position(1 - (left - h) / dt);
     const Chain::End end{planned + shift.position + h * shift.velocity + h * h / 4 * known_pull,
                          h * h / 4 * move.mobility};
 

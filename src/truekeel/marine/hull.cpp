@@ -99,7 +99,8 @@ Vec6 HullModel::damping(const Vec6& relative_B) const {
               .cwiseProduct(relative_B);
 }
 
-Vec6 HullModel::wrench(const Mat3& R_WB, const Vec6& nu_B, const Flow& flow) const {
+[[gnu::flatten]] Vec6 HullModel::wrench(const Mat3& R_WB, const Vec6& nu_B,
+                                        const Flow& flow) const {
   const Vec3 water_B = R_WB.transpose() * flow.velocity_W;
   const Vec3 water_acceleration_B = R_WB.transpose() * flow.acceleration_W;
   const Vec6 relative = nu_B - stacked(water_B, Vec3::Zero());

@@ -241,7 +241,7 @@ bool Plant::try_step(double h, const JointState& arm_reference) {
                          (first_flow.acceleration_W + last_flow.acceleration_W) / 2};
   const bool near_surface = start.p_W.z() < world_->half_height + water().wave_reach();
   const double surface_z = near_surface ? -water().elevation(start.p_W, end_time - h / 2) : 0;
-  const Vec3 tether_force = cable_ ? cable_->end_force() : Vec3::Zero();
+  const Vec3 tether_force = cable_ ? cable_->end_force() : tow_force_W_;
   const auto stage = [&](int index, double fade, const Flow& flow) {
     return Stage{moving ? (*moving)[index] : configuration_, steady + fade * fading, flow,
                  tether_force, surface_z};

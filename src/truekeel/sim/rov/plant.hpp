@@ -57,6 +57,11 @@ class Plant {
   /// From now until a reset, this thruster (counted from 0) gives nothing.
   void fail_thruster(int index);
 
+  /// These two are for replaying a log on a vehicle without a tether: they move the hull to where
+  /// it was seen, and pull on the tow point with a steady force.
+  void place(const marine::BodyState& body) { truth_.body = body; }
+  void tow(const Vec3& force_W) { tow_force_W_ = force_W; }
+
   const Truth& truth() const { return truth_; }
   const marine::Model& model() const { return world_->model; }
   const marine::Water& water() const { return world_->water; }
@@ -104,6 +109,7 @@ class Plant {
   marine::Thrusts settled_;
   marine::Thrusts working_;  ///< 1, or 0 once failed.
   marine::Joints arm_target_;
+  Vec3 tow_force_W_ = Vec3::Zero();
   Nanos now_ = 0;
   double wanted_step_ = 0;
 };
