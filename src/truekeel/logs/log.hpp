@@ -7,19 +7,24 @@
 #include <vector>
 
 #include "truekeel/core/linalg.hpp"
+#include "truekeel/core/table.hpp"
 #include "truekeel/core/trace.hpp"
 #include "truekeel/files/io.hpp"
 #include "truekeel/logs/options.hpp"
 
 // Every format is read into the same streams, in SI units, on the log's own clock:
 //
-//   imu       wx wy wz ax ay az       In the sensor's axes, with gravity. Always finite.
-//   range     range0 range1 ...       One channel a beam, NaN where a beam has no reading at that
+//   imu       wx wy wz ax ay az       In the sensor's axes, with gravity. Finite by default.
+//   range     range0 range1 ...       One channel a beam; NaN where a beam has no reading at that
 //                                     stamp; +inf for no echo. Bags: by topic name, or as --topic
 //                                     lists.
+//   command   forward turn            The velocity that a rover was asked for.
+//   joints    (the joints' names)     Angles. NaN where a message leaves a joint out.
 //   dvl       u v w sigma altitude    Over the ground; forward, right, down. NaN u, v, w: no lock.
 //   water     u v w sigma altitude    The same against the water.
 //   attitude  roll pitch yaw          A forward-right-down body in north-east-down.
+//   rates     p q r                   Body rates, and ...
+//   velocity  vn ve vd                ... velocity over the ground, as an autopilot estimates them.
 //   depth     depth                   Down is positive.
 //   fix       north east sigma        From the log's first fix, if it has latitude and longitude.
 //   pwm       pwm1 pwm2 ...           Thruster outputs in microseconds, as sent to the ESCs.
@@ -42,6 +47,8 @@ struct Log {
 struct Wanted {
   std::vector<std::string> needed;  ///< A log without one of these is refused, with what it holds.
   std::vector<std::string> optional;
+  bool only_looking = false;  ///< An IMU that no --units could make plausible is then a warning.
+  bool keep_faults = false;   ///< Keep the IMU messages of a binary log that hold NaN or infinity.
 };
 
 struct StreamSummary {
@@ -57,9 +64,10 @@ struct StreamSummary {
 
 struct Summary {
   std::string format;
-  std::vector<StreamSummary> streams;
-  std::vector<std::string> contents;  ///< Every topic, message or column that was seen.
-  std::vector<std::string> warnings;  ///< Each names its file. Commands must show them.
+  std::vector<StreamSummary> streams;  ///< Those with rows: the IMU, then in the order wanted.
+  std::vector<std::string> contents;   ///< Every topic, message or column that was seen.
+  std::vector<std::string> warnings;   ///< Each names its file. Commands must show them.
+  Vec3 mean_accel = Vec3::Zero();      ///< Of the IMU, in its own axes.
   /// From an autopilot's log, such as MOT_1_DIRECTION: the last value of each.
   Value parameters = Value::table();
 };
@@ -91,6 +99,10 @@ Loaded read_log(const Log& log, const Options& options, const Wanted& wanted);
 /// Named columns of a text file, in this order, with no empty cell and with rising time: a path's
 /// x, y and z, say. A unit in the header is converted to SI.
 Stream read_table(const Path& path, std::span<const Channel> channels);
+
+/// A small sheet with text in it and rows in any order. Column names are in lower case, with "_"
+/// between words. Cells are numbers, text or none, and know their place.
+Table read_sheet(const Path& path);
 
 struct Mounting {
   Mat3 R_BS;           ///< From the IMU's axes to the body's forward, left, up.

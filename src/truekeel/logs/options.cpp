@@ -1,5 +1,8 @@
 #include "truekeel/logs/options.hpp"
 
+#include "truekeel/logs/mounting.hpp"
+#include "truekeel/logs/units.hpp"
+
 namespace truekeel::logs {
 
 void Options::declare(Fields& f) {
@@ -13,6 +16,9 @@ void Options::declare(Fields& f) {
   f.text("mount", mount,
          "Where the IMU's x, y and z point, as in forward,right,down; or its roll,pitch,yaw on "
          "the body in degrees");
+  // Each of these refuses a mistake before any log is opened.
+  stated_unit(units, "");
+  if (!mount.empty()) parse_mounting(mount);
 }
 
 }  // namespace truekeel::logs

@@ -1,0 +1,99 @@
+#include "truekeel/logs/plausibility.hpp"
+
+#include "truekeel/core/rotation.hpp"
+#include "truekeel/core/text.hpp"
+
+namespace truekeel::logs {
+namespace {
+
+constexpr Nanos window_length = nanos_per_second / 4;
+
+struct Band {
+  double low, high;  ///< m/s^2
+  std::string_view cause;
+  std::string_view unit;
+};
+
+// The gravity of the Moon (1.62) and of Mars (3.71) lie in none of these. The first match counts.
+constexpr std::array<Band, 6> wrong_gravity{{
+    {0, 0.7, "near zero: gravity has been taken out, or the sensor is dead. Log the raw IMU", ""},
+    {0.7, 1.25, "about 1 where gravity is 9.8 m/s^2: it is likely in g", "g"},
+    {29, 35, "about 32 where gravity is 9.8 m/s^2: it is likely in ft/s^2", "ft/s^2"},
+    {80, 115, "about 10 g: it is likely in m/s^2 and not in g", "m/s^2"},
+    {800, 1200, "about 1000 where gravity is 9.8 m/s^2: it is likely in milli-g", "mg"},
+    {25, HUGE_VAL, "far above gravity: it holds raw counts or made-up values", ""},
+}};
+
+}  // namespace
+
+void ImuPlausibility::add(const Stream& imu) {
+  for (std::size_t i = 0; i < imu.size(); ++i) {
+    const Nanos since = imu.stamps[i] - window_.start;
+    if (window_.samples == 0 || since < 0 || since >= window_length) {
+      close_window();
+      window_ = {imu.stamps[i]};
+    }
+    const Eigen::Map<const Vec6> row(&imu.values[6 * i]);
+    if (!(row.squaredNorm() < 1e100)) continue;
+    window_.sum += row;
+    window_.rate_squares += row.head<3>().squaredNorm();
+    ++window_.samples;
+  }
+}
+
+void ImuPlausibility::close_window() {
+  if (window_.samples == 0) return;
+  ++windows_;
+  samples_ += window_.samples;
+  accel_sum_ += window_.sum.tail<3>();
+  rate_squares_ += window_.rate_squares;
+  const Vec6 mean = window_.sum / window_.samples;
+  const double gravity = mean.tail<3>().norm();
+  const auto* band = std::ranges::find_if(
+      wrong_gravity, [&](const Band& b) { return gravity >= b.low && gravity <= b.high; });
+  if (band != wrong_gravity.end()) ++in_band_[band - wrong_gravity.begin()];
+
+  const Nanos step = window_.start - before_.start;
+  if (before_.samples > 0 && step > 0 && step < 2 * window_length) {
+    const Vec3 up = mean.tail<3>().normalized();
+    const Vec3 rate = (mean.head<3>() + before_.sum.head<3>() / before_.samples) / 2;
+    gyro_tilts_ += rate.cross(up).norm() * to_seconds(step);
+    accel_tilts_ += (up - before_.sum.tail<3>().normalized()).norm();
+  }
+  before_ = std::exchange(window_, {});
+}
+
+std::optional<Contradiction> ImuPlausibility::accelerometer() const {
+  for (std::size_t i = 0; i < in_band_.size(); ++i) {
+    if (2 * in_band_[i] <= windows_) continue;
+    const Band& band = wrong_gravity[i];
+    const std::string fix = band.unit.empty() ? "" : ". Give --units " + std::string(band.unit);
+    return Contradiction{"the accelerometer reads " + std::string(band.cause) + fix, !fix.empty()};
+  }
+  return std::nullopt;
+}
+
+std::optional<Contradiction> ImuPlausibility::gyro() const {
+  // A gyro in deg/s either spins faster than any vehicle, or claims tilts that gravity never shows.
+  const double rms = std::sqrt(rate_squares_ / std::max(samples_, 1.0));
+  if (rms < 6 && (rms < 1 || gyro_tilts_ <= 4 * accel_tilts_)) return std::nullopt;
+  return Contradiction{"the gyro reads " + rounded_text(rms, 3) +
+                       " rad/s RMS, which the accelerometer does not bear out: it is likely in "
+                       "deg/s. Give --units deg/s, or --units rad/s if it really turned so"};
+}
+
+std::optional<Contradiction> check_attitude(const Stream& attitude, bool first_block) {
+  constexpr double full_turn = 2 * pi + 0.01;
+  for (std::size_t i = 0; i < attitude.size(); ++i) {
+    const bool may_be_unwrapped = i > 0 || !first_block;
+    if (std::abs(attitude.at(i, 0)) > full_turn || std::abs(attitude.at(i, 1)) > full_turn / 4 ||
+        (std::abs(attitude.at(i, 2)) > full_turn && !may_be_unwrapped)) {
+      return Contradiction{
+          "roll, pitch and yaw are too large for radians: they are likely in degrees. Give "
+          "--units deg"};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace truekeel::logs

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "truekeel/core/linalg.hpp"
+#include "truekeel/core/trace.hpp"
+
+namespace truekeel::logs {
+
+struct Contradiction {
+  std::string text;
+  bool fixable = true;  ///< By the option that the text names.
+};
+
+/// Weighs a whole log of an IMU against its units, from means over quarter seconds.
+class ImuPlausibility {
+ public:
+  void add(const Stream& imu);
+  /// Call once, after the last block.
+  void finish() { close_window(); }
+
+  std::optional<Contradiction> accelerometer() const;
+  std::optional<Contradiction> gyro() const;
+  Vec3 mean_accel() const { return accel_sum_ / std::max(samples_, 1.0); }
+
+ private:
+  void close_window();
+
+  struct Window {
+    Nanos start = 0;
+    double samples = 0;
+    Vec6 sum = Vec6::Zero();
+    double rate_squares = 0;
+  };
+
+  Window window_;
+  Window before_;
+  double samples_ = 0;
+  Vec3 accel_sum_ = Vec3::Zero();
+  std::size_t windows_ = 0;
+  std::array<std::size_t, 6> in_band_{};  ///< Windows in each band of wrong gravity.
+  double rate_squares_ = 0;
+  double gyro_tilts_ = 0;   ///< rad, summed from window to window
+  double accel_tilts_ = 0;  ///< The same as the accelerometer saw it.
+};
+
+/// For angles in degrees that were taken for radians.
+std::optional<Contradiction> check_attitude(const Stream& attitude, bool first_block);
+
+}  // namespace truekeel::logs
