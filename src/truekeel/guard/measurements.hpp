@@ -40,6 +40,8 @@ struct Velocity {
   double forward = 0;  ///< m/s
   double turn = 0;     ///< rad/s, to the left
   double left = 0;     ///< m/s, for bases that can move sideways
+
+  bool operator==(const Velocity&) const = default;
 };
 
 }  // namespace truekeel::guard

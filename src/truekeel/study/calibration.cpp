@@ -5,6 +5,7 @@
 #include <map>
 
 #include "truekeel/core/error.hpp"
+#include "truekeel/guard/margin.hpp"
 #include "truekeel/guard/replay.hpp"
 #include "truekeel/study/score_record.hpp"
 #include "truekeel/study/statistics.hpp"
@@ -228,7 +229,11 @@ std::vector<Calibrated> calibrate(guard::Model& model, std::span<const Trace> ru
   fit_all(others, runs);
 
   std::vector<const Fit*> members{&fits.at("margin")};
-  if (!model.vehicle.has_limits()) members.push_back(&fits.at("tilt"));
+  // Rough driving can push a learnt margin past where most rovers fall. Tilt then backs it up.
+  if (!model.vehicle.has_limits() &&
+      model.threshold("margin").base > guard::margin_bounds(model).headroom_until) {
+    members.push_back(&fits.at("tilt"));
+  }
   if (!model.vehicle.beams.empty()) members.push_back(&fits.at("look-ahead"));
   for (const std::string& name : extra_members) {
     if (std::ranges::find(others, name, &DetectorKind::name) == others.end()) {
