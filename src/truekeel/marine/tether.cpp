@@ -40,6 +40,8 @@ void Tether::declare(Fields& f) {
   f.number("heave", heave, "m", {0, 10}, "Amplitude of the ship's end");
   f.number("heave_period", heave_period, "s", {1, 60}, "Of the ship's end");
   f.table("winch", winch, "How the length changes");
+  f.require(stiffness <= square(20e3) * mass_per_length, "stiffness",
+            "is more than any material has at this mass per length; it is EA in newtons, not E");
   f.require(length <= 2000 * segment_length, "segment_length",
             "must be at least 1/2000 of the length");
   f.require(std::ranges::all_of(winch.lengths, [&](double wanted) { return wanted <= length; }),
