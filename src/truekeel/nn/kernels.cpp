@@ -1,14 +1,20 @@
+// With this pass on, GCC keeps two copies of each integer sum, and products take twice as long.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("no-tree-pre")
+#endif
+
 #include "truekeel/nn/kernels.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "truekeel/core/error.hpp"
 
 // Built for AVX-512 with VNNI, AVX2, NEON and the compiler's baseline. The others would add compile
-// time and little speed, and scalable vectors cannot be kept in arrays.
+// time and little speed, and scalable vectors cannot be members of a struct.
 #define HWY_WANT_AVX3_DL
 #define HWY_DISABLED_TARGETS                                                                   \
   ((((HWY_AVX3_DL - 1) | HWY_AVX3 | HWY_SSE4 | HWY_SSSE3) & ~HWY_BASELINE_TARGETS) | HWY_SVE | \

@@ -12,6 +12,10 @@ namespace truekeel::nn {
 
 enum class Cell : std::uint8_t { gru, lstm };
 
+/// The order in which a product reads its weights. Products that share weights larger than the
+/// cache take turns, so that each begins with what the last one left there.
+enum class Sweep : std::uint8_t { down, up };
+
 /// One row for each sequence. A GRU leaves `c` alone.
 struct CellState {
   View h;
@@ -81,7 +85,8 @@ struct Kernels {
   const char* instruction_set;
 
   /// c = start + a b. `start` may be `c`.
-  void (*multiply)(const ConstView& a, const ConstView& b, const ConstView& start, const View& c);
+  void (*multiply)(const ConstView& a, const ConstView& b, const ConstView& start, const View& c,
+                   Sweep sweep);
   /// c += transpose(a) b.
   void (*add_transposed_product)(const ConstView& a, const ConstView& b, const View& c);
   Quantised (*quantise)(const ConstView& b, const float* bias);

@@ -37,7 +37,8 @@ void Recurrent::step(const Weights& weights, int time, const ConstView& from_inp
   if (is_zero_before(time)) {
     step.from_hidden = weights.bias(hidden_).repeated(batch_.rows);
   } else {
-    weights.apply(hidden_, step.before.h, from_hidden_.view());
+    weights.apply(hidden_, step.before.h, from_hidden_.view(), 0,
+                  time % 2 == 0 ? Sweep::down : Sweep::up);
   }
   if (batch_.training) step.gates = gates_.view().block(time, batch_.rows);
   weights.kernels().step_cell(cell_, weights.is_quantised(), step);

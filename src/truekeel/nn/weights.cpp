@@ -41,7 +41,8 @@ void Weights::transpose() {
   }
 }
 
-void Weights::apply(const Linear& linear, const ConstView& x, const View& y, int tap_rows) const {
+void Weights::apply(const Linear& linear, const ConstView& x, const View& y, int tap_rows,
+                    Sweep sweep) const {
   const View outputs = y.strip(0, linear.outputs);
   if (linear.quantisable && is_quantised()) {
     return kernels_->multiply_quantised(x.strip(0, linear.inputs), quantised_[linear.index],
@@ -49,7 +50,8 @@ void Weights::apply(const Linear& linear, const ConstView& x, const View& y, int
   }
   for (int tap = 0; tap < linear.taps; ++tap) {
     kernels_->multiply(x.slice(tap * tap_rows, y.rows), linear.weights(values_.data(), tap),
-                       tap == 0 ? bias(linear).repeated(y.rows) : ConstView(outputs), outputs);
+                       tap == 0 ? bias(linear).repeated(y.rows) : ConstView(outputs), outputs,
+                       sweep);
   }
 }
 
@@ -57,7 +59,8 @@ void Weights::add_input_gradient(const Linear& linear, const ConstView& dy, cons
                                  int tap_rows) const {
   for (int tap = 0; tap < linear.taps; ++tap) {
     const View rows = dx.slice(tap * tap_rows, dy.rows);
-    kernels_->multiply(dy, transposed_[linear.index].view().block(tap, linear.outputs), rows, rows);
+    kernels_->multiply(dy, transposed_[linear.index].view().block(tap, linear.outputs), rows, rows,
+                       Sweep::down);
   }
 }
 

@@ -24,7 +24,8 @@ class Weights {
   const Floats& values() const { return values_; }
   ConstView bias(const Linear& linear) const { return linear.bias(values_.data()); }
 
-  void apply(const Linear& linear, const ConstView& x, const View& y, int tap_rows = 0) const;
+  void apply(const Linear& linear, const ConstView& x, const View& y, int tap_rows = 0,
+             Sweep sweep = Sweep::down) const;
   /// Adds to the gradient of x, given that of y.
   void add_input_gradient(const Linear& linear, const ConstView& dy, const View& dx,
                           int tap_rows = 0) const;

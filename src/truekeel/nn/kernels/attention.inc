@@ -37,7 +37,8 @@ void attend(const Attending& at, const float* score, bool coarse) {
     softmax(at.weights[row], keys.rows);
     const View context = at.context.slice(row, 1);
     std::fill_n(context.data, context.columns, 0.0F);
-    multiply(at.weights.slice(row, 1), sequence_of(at.values, row, batch), context, context);
+    multiply(at.weights.slice(row, 1), sequence_of(at.values, row, batch), context, context,
+             Sweep::down);
   }
 }
 

@@ -35,10 +35,16 @@ HWY_INLINE Vector within(float limit, Vector x) {
   return hn::Min(hn::Max(x, all(-limit)), all(limit));
 }
 
+// x86's estimate of a reciprocal has 12 or 14 bits; Arm's has only 8.
+template <class Fit>
+HWY_INLINE Vector quotient(Vector a, Vector b) {
+  return HWY_ARCH_X86 && std::is_same_v<Fit, Coarse> ? a * hn::ApproximateReciprocal(b) : a / b;
+}
+
 template <class Fit>
 HWY_INLINE Vector tanh(Vector x) {
   x = within(Fit::limit, x);
-  return x * polynomial(Fit::p, x * x) / polynomial(Fit::q, x * x);
+  return quotient<Fit>(x * polynomial(Fit::p, x * x), polynomial(Fit::q, x * x));
 }
 
 // 1/2 + tanh(x / 2) / 2
@@ -47,7 +53,7 @@ HWY_INLINE Vector sigmoid(Vector x) {
   static constexpr auto p = rescaled(Fit::p, 0.25F, 0.25F);
   static constexpr auto q = rescaled(Fit::q, 1, 0.25F);
   x = within(2 * Fit::limit, x);
-  return hn::MulAdd(x, polynomial(p, x * x) / polynomial(q, x * x), all(0.5F));
+  return hn::MulAdd(x, quotient<Fit>(polynomial(p, x * x), polynomial(q, x * x)), all(0.5F));
 }
 
 HWY_INLINE Vector tanh_slope(Vector y) { return hn::NegMulAdd(y, y, all(1)); }

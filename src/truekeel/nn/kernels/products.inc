@@ -93,34 +93,30 @@ struct IntegerProduct {
   }
 };
 
-// The loops over the tile unroll fully, so that its sums stay in registers.
+// One sum for each vector of the tile, row by row, all in registers.
+template <int vectors, int... i, class Product, class... Sums>
+HWY_INLINE void accumulate(const Product p, int row, int column, Sums... sums) {
+  for (int k = 0; k < p.b.rows; ++k) {
+    (p.add(p.left(row + i / vectors, k), p.right(k, column + i % vectors * lanes), sums), ...);
+  }
+  (p.end(sums, row + i / vectors, column + i % vectors * lanes), ...);
+}
+
+template <int vectors, class Product, int... i>
+HWY_NOINLINE void tile(const Product& p, int row, int column, std::integer_sequence<int, i...>) {
+  accumulate<vectors, i...>(p, row, column,
+                            p.begin(row + i / vectors, column + i % vectors * lanes)...);
+}
+
 template <int rows, int vectors, class Product>
-HWY_NOINLINE void tile(const Product& operands, int row, int column) {
-  const Product p = operands;
-  typename Product::Sum sums[rows][vectors];
-#pragma GCC unroll 32
-  for (int i = 0; i < rows * vectors; ++i) {
-    sums[i / vectors][i % vectors] = p.begin(row + i / vectors, column + i % vectors * lanes);
-  }
-  int k = 0;
-  do {
-#pragma GCC unroll 8
-    for (int r = 0; r < rows; ++r) {
-      const auto x = p.left(row + r, k);
-#pragma GCC unroll 16
-      for (int v = 0; v < vectors; ++v) p.add(x, p.right(k, column + v * lanes), sums[r][v]);
-    }
-  } while (++k < p.b.rows);
-#pragma GCC unroll 32
-  for (int i = 0; i < rows * vectors; ++i) {
-    p.end(sums[i / vectors][i % vectors], row + i / vectors, column + i % vectors * lanes);
-  }
+HWY_INLINE void tile(const Product& p, int row, int column) {
+  tile<vectors>(p, row, column, std::make_integer_sequence<int, rows * vectors>());
 }
 
 template <int vectors, int rows = tile_rows, class Product>
 HWY_INLINE void panel(const Product& p, int row, int column) {
   for (; row + rows <= p.c.rows; row += rows) tile<rows, vectors>(p, row, column);
-  if constexpr (rows > 1) panel<vectors, rows == tile_rows ? 4 : rows / 2>(p, row, column);
+  if constexpr (rows > 1) panel<vectors, rows - 1>(p, row, column);
 }
 
 template <int vectors, class Product>
@@ -145,14 +141,16 @@ void product(const Product& p) {
   int column = 0;
   if (p.c.rows == 1) {
     if (p.c.columns % (12 * lanes) == 0) column = wide_tiles<12>(p, column);
+    if constexpr (has_32_registers) column = wide_tiles<16>(p, column);
     column = wide_tiles<6>(p, wide_tiles<8>(p, column));
   }
   panels<Product::tile_vectors>(p, column);
 }
 
-// Long sums go in parts whose panel of `b` stays in the first-level cache.
+// Long sums go in parts whose panel of `b` stays in the first-level cache. A lone row uses each
+// weight once, and its short parts keep the reading of `b` nearly in order.
 void product_in_parts(FloatProduct p) {
-  constexpr int longest_part = 128;
+  const int longest_part = p.c.rows == 1 && p.c.columns > 16 * lanes ? 16 : 128;
   const ConstView b = p.b;
   const float* const a = p.a.data;
   const int parts = (b.rows + longest_part - 1) / longest_part;
@@ -165,8 +163,15 @@ void product_in_parts(FloatProduct p) {
   }
 }
 
-void multiply(const ConstView& a, const ConstView& b, const ConstView& start, const View& c) {
-  product_in_parts({a, 1, b, start, c});
+void multiply(const ConstView& a, const ConstView& b, const ConstView& start, const View& c,
+              Sweep sweep) {
+  FloatProduct p{a, 1, b, start, c};
+  if (sweep == Sweep::up) {
+    p.a.data += b.rows - 1;
+    p.a_step = -1;
+    p.b = {b[b.rows - 1], b.rows, b.columns, -b.stride};
+  }
+  product_in_parts(p);
 }
 
 void add_transposed_product(const ConstView& a, const ConstView& b, const View& c) {
