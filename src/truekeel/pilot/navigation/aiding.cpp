@@ -34,8 +34,12 @@ struct Triple {
 /// The corrections of one step.
 class Fusion {
  public:
-  Fusion(const Aiding& aiding, Belief& belief, Tape* tape)
-      : aiding_(aiding), belief_(belief), correction_(belief, tape) {}
+  Fusion(const Aiding& aiding, Belief& belief, const Transition& transition, double dt, Tape* tape)
+      : aiding_(aiding),
+        belief_(belief),
+        transition_(transition),
+        dt_(dt),
+        correction_(belief, tape) {}
 
   void attitude(const AttitudeSample& sample);
   void depth(const DepthSample& sample);
@@ -44,12 +48,13 @@ class Fusion {
   void fix(const FixSample& sample);
   void current(const CurrentSample& sample);
   void gyro(const Average& average);
-  void accelerometer(const Average& average, const Transition& transition, double dt);
+  void accelerometer(const Average& average);
   void apply() { correction_.apply(); }
 
  private:
   double age(Nanos time) const { return to_seconds(belief_.time - time); }
   Vec6 nu_at(Nanos time) const { return belief_.nu() - age(time) * belief_.nu_dot; }
+  void date(Triple& seen, Nanos time) const;
   bool is_wild(std::span<const Observation> rows, double slack) const;
   bool admits(Gate& gate, std::span<const Observation> rows, double slack, int doubted);
   void doubt(int start, std::span<const Observation> rows);
@@ -58,8 +63,21 @@ class Fusion {
 
   const Aiding& aiding_;
   Belief& belief_;
+  const Transition& transition_;
+  double dt_;
   Correction correction_;
 };
+
+/// Turns slopes on the state at `time`, within the last step, into slopes on the state now.
+void Fusion::date(Triple& seen, Nanos time) const {
+  if (time >= belief_.time || dt_ == 0) return;
+  const double share = std::min(age(time) / dt_, 1.0);
+  for (Observation& observation : seen.rows) {
+    const State then = observation.H;
+    for (const auto& [row, column, value] : transition_.terms())
+      if (then[row] != 0) observation.H[column] -= share * value * then[row];
+  }
+}
 
 bool Fusion::is_wild(std::span<const Observation> rows, double slack) const {
   return std::ranges::any_of(rows, [&](const Observation& row) {
@@ -90,8 +108,7 @@ bool Fusion::admits(Gate& gate, std::span<const Observation> rows, double slack,
 }
 
 void Fusion::attitude(const AttitudeSample& sample) {
-  const Vec3 harmonics(1, std::sin(sample.rpy.z()), std::cos(sample.rpy.z()));
-  const double deviation = belief_.get(at::deviation).dot(harmonics);
+  const double deviation = belief_.get(at::deviation).dot(belief_.harmonics);
   const Mat3 measured = rotation_from_rpy(sample.rpy - deviation * Vec3::UnitZ());
   const Mat3 back = -age(sample.time) * belief_.R_WB;
   const Vec3 turned_W = back * (belief_.get(at::rate) + nu_at(sample.time).tail<3>()) / 2;
@@ -100,8 +117,8 @@ void Fusion::attitude(const AttitudeSample& sample) {
   Triple seen(rotation_log(measured * belief_.R_WB.transpose()) - turned_W,
               Vec3(compass.tilt_noise, compass.tilt_noise, compass.heading_noise).cwiseAbs2());
   seen.depends_on(at::turn, Mat3::Identity());
-  seen.depends_on(at::rate, back);
-  seen.rows[2].H.segment<3>(at::deviation) = harmonics;
+  date(seen, sample.time);
+  seen.rows[2].H.segment<3>(at::deviation) = belief_.harmonics;
   if (!admits(belief_.compass, seen.rows, attitude_slack, at::turn)) return;
 
   Vec3 surprise_W;
@@ -119,7 +136,7 @@ Triple Fusion::position_rows(Nanos time, const Vec3& measured_W, const Vec3& r_B
               Vec3::Constant(square(noise)));
   seen.depends_on(at::position, Mat3::Identity());
   seen.depends_on(at::turn, -skew(r_W));
-  seen.depends_on(at::velocity, back);
+  date(seen, time);
   return seen;
 }
 
@@ -129,7 +146,7 @@ void Fusion::depth(const DepthSample& sample) {
   Observation seen = position_rows(sample.time, sample.depth * Vec3::UnitZ(), aiding_.depth.r_B,
                                    aiding_.depth.noise)
                          .rows[2];
-  const double head_per_acceleration = 1 / square(belief_.learned.wave_frequency());
+  const double head_per_acceleration = 1 / square(belief_.learned.wave_frequency);
   seen.H[at::wave_acceleration + 2] = head_per_acceleration;
   seen.residual -= head_per_acceleration * belief_.x[at::wave_acceleration + 2];
   // One frequency stands for a spectrum.
@@ -147,6 +164,7 @@ Triple Fusion::dvl_rows(const DvlSample& sample, const Vec3& water_B) const {
   seen.depends_on(at::rate, -scale * aiding_.R_SB * skew(aiding_.dvl.r_B));
   seen.depends_on(at::dvl_bias, Mat3::Identity());
   for (int i = 0; i < 3; ++i) seen.rows[i].H[at::dvl_scale] = v_S[i];
+  date(seen, sample.time);
   return seen;
 }
 
@@ -217,13 +235,14 @@ void Fusion::gyro(const Average& average) {
               bend.cwiseAbs2().array() + square(aiding_.gyro.noise) / average.count);
   seen.depends_on(at::rate, Mat3::Identity());
   seen.depends_on(at::gyro_bias, Mat3::Identity());
+  date(seen, average.time());
   for (const Observation& row : seen.rows) correction_.fuse(row);
 }
 
 // The accelerometer measures the acceleration that the prediction assumed, and so its causes.
-void Fusion::accelerometer(const Average& average, const Transition& transition, double dt) {
+void Fusion::accelerometer(const Average& average) {
   const Vec3& r_B = aiding_.accelerometer.r_B;
-  const Vec6 nu = belief_.nu() - dt / 2 * belief_.nu_dot;
+  const Vec6 nu = belief_.nu() - dt_ / 2 * belief_.nu_dot;
   const Vec3 w_B = nu.tail<3>();
   const Vec3 up_W(0, 0, -standard_gravity);
   const Mat3 R_BW = (belief_.R_WB * rotation_exp(-age(average.time()) * w_B)).transpose();
@@ -236,9 +255,9 @@ void Fusion::accelerometer(const Average& average, const Transition& transition,
               mismatch.cwiseAbs2().array() + square(aiding_.accelerometer.noise) / average.count);
   seen.depends_on(at::turn, R_BW * skew(up_W));
   seen.depends_on(at::accelerometer_bias, Mat3::Identity());
-  for (const auto& [row, column, value] : transition.terms())
+  for (const auto& [row, column, value] : transition_.terms())
     if (row >= at::velocity && row < at::rate)
-      seen.rows[row - at::velocity].H[column] += value / dt;
+      seen.rows[row - at::velocity].H[column] += value / dt_;
   if (is_wild(seen.rows, 1)) return;
   for (const Observation& row : seen.rows) correction_.fuse(row);
 }
@@ -258,11 +277,10 @@ Aiding::Aiding(const marine::Sensors& fitted, bool hull_is_modelled)
 
 void Aiding::correct(Belief& belief, const Step& step, const Transition& transition, double dt,
                      Tape* tape) const {
-  Fusion fusion(*this, belief, tape);
+  Fusion fusion(*this, belief, transition, dt, tape);
   if (step.gyro.count > 0) fusion.gyro(step.gyro);
   if (step.attitude) fusion.attitude(*step.attitude);
-  if (step.accelerometer.count > 0 && dt > 0)
-    fusion.accelerometer(step.accelerometer, transition, dt);
+  if (step.accelerometer.count > 0 && dt > 0) fusion.accelerometer(step.accelerometer);
   if (step.current) fusion.current(*step.current);
   if (step.dvl) fusion.bottom_track(*step.dvl);
   if (step.water_track) fusion.water_track(*step.water_track);

@@ -2,12 +2,8 @@
 
 #include <algorithm>
 
-#include "truekeel/core/units.hpp"
-
 namespace truekeel::pilot::navigation {
 namespace {
-
-constexpr double longest_wave_period = 16, shortest_wave_period = 1.5;
 
 /// False for NaN too.
 template <class Vector>
@@ -58,9 +54,9 @@ struct Filing {
 
 }  // namespace
 
-double Learned::wave_frequency() const {
-  return std::clamp(std::sqrt(wave_acceleration_variance / wave_variance.sum()),
-                    2 * pi / longest_wave_period, 2 * pi / shortest_wave_period);
+Vec3 harmonics_of(const Mat3& R_WB) {
+  const Vec2 nose_W = R_WB.col(0).head<2>().normalized();
+  return {1, nose_W.y(), nose_W.x()};
 }
 
 void Average::add(Nanos time, const Vec3& value) {

@@ -11,7 +11,7 @@
 
 namespace truekeel::pilot::navigation {
 
-/// Where each quantity starts in the state. All but the scale have three entries.
+/// Where each quantity starts in the state. Most have three entries.
 namespace at {
 inline constexpr int position = 0;
 inline constexpr int turn = 3;  ///< The true R_WB is exp(turn) times the believed one.
@@ -20,9 +20,10 @@ inline constexpr int force = 12, moment = 15;  ///< The disturbance: force in W,
 inline constexpr int current = 18, wave_velocity = 21, wave_acceleration = 24;
 inline constexpr int dvl_scale = 27, dvl_bias = 28, deviation = 31;
 inline constexpr int gyro_bias = 34, accelerometer_bias = 37;
+inline constexpr int drag_error = 40;  ///< As shares, in surge, sway, heave and yaw.
 }  // namespace at
 
-inline constexpr int state_size = 40;
+inline constexpr int state_size = 44;
 /// Those after this many states are constants.
 inline constexpr int moving_states = at::dvl_scale;
 
@@ -35,9 +36,7 @@ struct Learned {
   Vec6 last_surprise = Vec6::Zero();
   Vec6 mean_disturbance = Vec6::Zero();
   Vec3 wave_variance = Vec3::Zero();  ///< Of the orbital velocity.
-  double wave_acceleration_variance = 0;
-
-  double wave_frequency() const;
+  double wave_frequency = 0;
 };
 
 /// The history of one sensor's samples at the gate.
@@ -55,6 +54,7 @@ struct Belief {
   Covariance P;
   Learned learned;
 
+  Vec3 harmonics = Vec3::Zero();  ///< 1, and the sine and cosine of the heading.
   Vec6 applied = Vec6::Zero();
   Vec6 nu_dot = Vec6::Zero();  ///< The mean over the last step.
   Gate dvl, compass, depth, fixes;
@@ -64,10 +64,13 @@ struct Belief {
 
   Vec3 get(int start) const { return x.segment<3>(start); }
   Vec6 nu() const { return x.segment<6>(at::velocity); }
+  void add_variance(int start, const Vec3& variance) { P.diagonal().segment<3>(start) += variance; }
   double seconds_without(const Gate& gate) const {
     return to_seconds(time - gate.last_fused.value_or(start_time));
   }
 };
+
+Vec3 harmonics_of(const Mat3& R_WB);
 
 /// The mean of the samples that a fast sensor gave during one step.
 struct Average {

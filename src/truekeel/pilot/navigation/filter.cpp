@@ -5,6 +5,7 @@
 #include "truekeel/core/rotation.hpp"
 #include "truekeel/marine/vehicle.hpp"
 #include "truekeel/pilot/navigation/kalman.hpp"
+#include "truekeel/pilot/navigation/waves.hpp"
 
 namespace truekeel::pilot::navigation {
 namespace {
@@ -33,7 +34,7 @@ Body body_of(const marine::Vehicle& vehicle, double water_density) {
 Filter::Filter(const NavigatorSettings& settings, const marine::Sensors& sensors,
                const std::optional<Body>& body)
     : settings_(settings),
-      process_(settings.use_model ? body : std::nullopt, sensors.adcp.has_value()),
+      process_(settings.use_model ? body : std::nullopt, sensors),
       aiding_(sensors, process_.has_hull()),
       calibration_(settings.calibration.value_or(data_sheet(sensors))) {}
 
@@ -65,6 +66,7 @@ void Filter::advance(Belief& belief, const Step& step, Tape* tape) const {
     belief.applied = step.applied;
     if (!step.attitude) return;
     belief.R_WB = rotation_from_rpy(step.attitude->rpy);
+    belief.harmonics = harmonics_of(belief.R_WB);
   }
   if (!belief.depth.last_fused && step.depth) belief.x[at::position + 2] = step.depth->depth;
 
@@ -79,7 +81,7 @@ void Filter::advance(Belief& belief, const Step& step, Tape* tape) const {
     if (tape) tape->transitions.push_back(transition);
   }
   const double skipped = std::min(elapsed - predicted, 1e4);
-  belief.P.diagonal().segment<3>(at::position).array() += square(roaming_speed * skipped);
+  belief.add_variance(at::position, Vec3::Constant(square(roaming_speed * skipped)));
 
   belief.time = step.time;
   aiding_.correct(belief, step, transition, dt, tape);
@@ -101,26 +103,22 @@ NavigationStatus Filter::status(const Belief& belief) const {
 }
 
 Estimate Filter::estimate(const Belief& belief) const {
-  const Mat3& R_WB = belief.R_WB;
-  return {
+  Estimate estimate{
       .time = belief.time,
       .status = status(belief),
       .p_W = belief.get(at::position),
-      .R_WB = R_WB,
-      .rpy = rpy_from_rotation(R_WB),
+      .R_WB = belief.R_WB,
+      .rpy = rpy_from_rotation(belief.R_WB),
       .nu = belief.nu(),
       .current_W = belief.get(at::current),
-      .wave = {belief.get(at::wave_velocity), belief.get(at::wave_acceleration),
-               belief.learned.wave_frequency(), wave_damping},
-      .disturbance = process_.has_hull() ? marine::stacked(R_WB.transpose() * belief.get(at::force),
-                                                           belief.get(at::moment))
-                                         : Vec6::Zero(),
-      .wave_load = process_.has_hull() ? process_.wave_load(belief) : Vec6::Zero(),
+      .wave = wave_of(belief),
       .p_covariance = belief.P.block<3, 3>(at::position, at::position),
       .v_covariance = belief.P.block<3, 3>(at::velocity, at::velocity),
       .attitude_sd = belief.P.diagonal().segment<3>(at::turn).cwiseMax(0).cwiseSqrt(),
       .seconds_without_lock = belief.seconds_without(belief.dvl),
   };
+  process_.explain_loads(belief, estimate);
+  return estimate;
 }
 
 Calibration calibration_of(const Belief& belief) {

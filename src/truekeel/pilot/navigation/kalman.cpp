@@ -5,11 +5,6 @@
 namespace truekeel::pilot::navigation {
 namespace {
 
-void mirror_lower_triangle(Covariance& P, int columns) {
-  for (int j = 0; j < columns; ++j)
-    for (int i = j + 1; i < state_size; ++i) P(j, i) = P(i, j);
-}
-
 /// Subtracts the outer products from the four columns that start at `first`, from the diagonal
 /// down. A 4 x 4 tile stays in registers.
 void shrink_columns(std::span<const State> shrinks, int first, Covariance& P) {
@@ -28,14 +23,15 @@ void propagate(const Transition& transition, Covariance& P) {
   // With F = I + G and the rows of G past the moving states zero, only these columns change.
   Eigen::Matrix<double, state_size, moving_states> PFt = P.leftCols<moving_states>();
   for (const auto& [row, column, value] : transition.terms()) PFt.col(row) += value * P.col(column);
-  const Eigen::Matrix<double, moving_states, moving_states> FP =
-      PFt.topRows<moving_states>().transpose();
-  P.topLeftCorner<moving_states, moving_states>() = FP;
+  const Eigen::Matrix<double, moving_states, state_size> FP = PFt.transpose();
+  P.topRows<moving_states>() = FP;
   for (const auto& [row, column, value] : transition.terms())
     P.col(row).head<moving_states>() += value * FP.col(column);
   constexpr int constants = state_size - moving_states;
   P.bottomLeftCorner<constants, moving_states>() = PFt.bottomRows<constants>();
-  mirror_lower_triangle(P, moving_states);
+  // Rounding must not make the two triangles differ.
+  for (int j = 0; j < moving_states; ++j)
+    for (int i = j + 1; i < moving_states; ++i) P(j, i) = P(i, j);
 }
 
 Innovation Correction::weigh(const Observation& observation) const {

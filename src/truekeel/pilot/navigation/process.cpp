@@ -1,8 +1,10 @@
 #include "truekeel/pilot/navigation/process.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "truekeel/core/rotation.hpp"
+#include "truekeel/pilot/navigation/waves.hpp"
 
 namespace truekeel::pilot::navigation {
 namespace {
@@ -13,49 +15,32 @@ using marine::stacked;
 struct Restlessness {
   double linear, angular, memory;
 };
-constexpr Restlessness with_hull{0.01, 0.05, 5};
+constexpr Restlessness with_hull{0.007, 0.05, 5};
 constexpr Restlessness without_hull{0.1, 0.3, 2};
 
-constexpr double mean_disturbance_memory = 10;  // s
-constexpr double model_error = 0.1;             // Of each change in the applied wrench.
-constexpr double current_wander = 0.003;        // m/s per root second
-constexpr double wave_memory = 8;               // s
-constexpr double learning_rate = 0.1;
-constexpr double size_weight = 0.3;
-constexpr double least_gain = 0.1;
-constexpr double first_wave_speed = 0.03;
-constexpr double least_wave_speed = 0.002, first_wave_frequency = 1.5;
-constexpr double longest_coast = 10;  // s
+constexpr double mean_disturbance_memory = 15, longest_coast = 10;  // s
+constexpr double current_wander = 0.003;                            // m/s per root second
+/// The shares of the applied wrench's changes, the drag and the Munk moment that are in doubt.
+constexpr double applied_doubt = 0.1, drag_doubt = 0.06, munk_doubt = 0.05;
+constexpr double first_drag_error = 0.25;
+/// The axes of the states at::drag_error.
+constexpr std::array drag_axes{0, 1, 2, 5};
 
-void add_variance(Belief& belief, int start, const Vec3& variance) {
-  belief.P.diagonal().segment<3>(start) += variance;
+Vec6 relative_to(const Vec6& nu, const Vec3& water_B) {
+  return nu - stacked(water_B, Vec3::Zero());
 }
 
-void move_waves(Belief& belief, double dt, Transition& transition) {
-  // The exact step of u'' + 2 zeta w u' + w^2 u = 0.
-  const double w = belief.learned.wave_frequency();
-  const double decay = wave_damping * w;
-  const double damped = w * std::sqrt(1 - square(wave_damping));
-  const double fade = std::exp(-decay * dt);
-  const double c = fade * std::cos(damped * dt);
-  const double s = fade * std::sin(damped * dt) / damped;
-  Eigen::Matrix2d change;
-  change << c + decay * s - 1, s, -w * w * s, c - decay * s - 1;
-
-  for (int axis = 0; axis < 3; ++axis) {
-    const std::array states{at::wave_velocity + axis, at::wave_acceleration + axis};
-    const Vec2 before(belief.x[states[0]], belief.x[states[1]]);
-    for (int i = 0; i < 2; ++i) {
-      belief.x[states[i]] += change.row(i).dot(before);
-      for (int j = 0; j < 2; ++j) transition.add(states[i], states[j], change(i, j));
-    }
-  }
+Vec6 drag_errors(const Belief& belief) {
+  Vec6 errors = Vec6::Zero();
+  for (int i = 0; i < std::ssize(drag_axes); ++i)
+    errors[drag_axes[i]] = std::clamp(belief.x[at::drag_error + i], -0.9, 5.0);
+  return errors;
 }
 
 }  // namespace
 
-Process::Process(const std::optional<Body>& body, bool current_is_measured)
-    : current_is_measured_(current_is_measured) {
+Process::Process(const std::optional<Body>& body, const marine::Sensors& sensors)
+    : current_is_measured_(sensors.adcp), rate_is_measured_(sensors.gyro) {
   if (!body) return;
   hull_.emplace(body->hull);
   Mat6 factor = body->mass;
@@ -70,17 +55,13 @@ Process::Process(const std::optional<Body>& body, bool current_is_measured)
 }
 
 void Process::start(Belief& belief) const {
-  const double wave_variance = square(first_wave_speed);
-  const double acceleration_variance = square(first_wave_frequency) * wave_variance;
-  belief.learned = {.wave_variance = Vec3::Constant(wave_variance),
-                    .wave_acceleration_variance = 3 * acceleration_variance};
-  add_variance(belief, at::velocity, Vec3::Constant(square(0.5)));
-  add_variance(belief, at::rate, Vec3::Constant(square(0.1)));
-  add_variance(belief, at::force, (0.03 * inertia_.head<3>()).cwiseAbs2());
-  add_variance(belief, at::moment, (0.3 * inertia_.tail<3>()).cwiseAbs2());
-  add_variance(belief, at::current, Vec3(0.3, 0.3, 0.005).cwiseAbs2());
-  add_variance(belief, at::wave_velocity, Vec3::Constant(wave_variance));
-  add_variance(belief, at::wave_acceleration, Vec3::Constant(acceleration_variance));
+  belief.add_variance(at::velocity, Vec3::Constant(square(0.5)));
+  belief.add_variance(at::rate, Vec3::Constant(square(0.1)));
+  belief.add_variance(at::force, (0.03 * inertia_.head<3>()).cwiseAbs2());
+  belief.add_variance(at::moment, (0.3 * inertia_.tail<3>()).cwiseAbs2());
+  belief.add_variance(at::current, Vec3(0.3, 0.3, 0.005).cwiseAbs2());
+  belief.P.diagonal().segment<drag_axes.size()>(at::drag_error).array() += square(first_drag_error);
+  start_waves(belief);
 }
 
 void Process::predict(Belief& belief, const Vec6& applied, double dt,
@@ -88,22 +69,32 @@ void Process::predict(Belief& belief, const Vec6& applied, double dt,
   transition.clear();
   add_noise(belief, applied, dt);
   move_body(belief, applied, dt, transition);
+  follow_heading(belief, transition);
   fade_disturbance(belief, dt, transition);
   move_waves(belief, dt, transition);
   belief.applied = applied;
 }
 
-Vec6 Process::hull_wrench(const Mat3& R_WB, const Vec6& nu, const marine::Flow& flow) const {
-  if (hull_) return hull_->wrench(R_WB, nu, flow);
-  return flow_inertia_ * (R_WB.transpose() * flow.acceleration_W);
+// The Munk moment is a difference of added masses, so it is badly known. Left in the model it would
+// tie each error in pitch to the velocity and the current. It is taken out, and tracked as part of
+// the disturbance.
+Vec6 Process::unexplained(const Belief& belief, const Mat3& R_BW, const Vec6& nu_relative) const {
+  Vec6 wrench = stacked(R_BW * belief.get(at::force), belief.get(at::moment));
+  if (!hull_) return wrench;
+  const Vec3 v = nu_relative.head<3>();
+  wrench.tail<3>() += v.cross(hull_->added_mass().topLeftCorner<3, 3>() * v);
+  return wrench + hull_->damping(nu_relative).cwiseProduct(drag_errors(belief));
 }
 
-Vec6 Process::wave_load(const Belief& belief) const {
-  const Vec3 current_W = belief.get(at::current);
-  const marine::Flow with_waves{current_W + belief.get(at::wave_velocity),
-                                belief.get(at::wave_acceleration)};
-  return hull_wrench(belief.R_WB, belief.nu(), with_waves) -
-         hull_wrench(belief.R_WB, belief.nu(), {current_W, Vec3::Zero()});
+void Process::explain_loads(const Belief& belief, Estimate& estimate) const {
+  if (!hull_) return;
+  const Mat3 R_BW = belief.R_WB.transpose();
+  const marine::Flow flow{estimate.current_W + estimate.wave.velocity_W,
+                          estimate.wave.acceleration_W};
+  estimate.disturbance =
+      unexplained(belief, R_BW, relative_to(estimate.nu, R_BW * flow.velocity_W));
+  estimate.wave_load = hull_->wrench(belief.R_WB, estimate.nu, flow) -
+                       hull_->wrench(belief.R_WB, estimate.nu, {estimate.current_W});
 }
 
 // Quadratic drag has no slope at rest, which would hide a current that is not yet known. So the
@@ -111,7 +102,21 @@ Vec6 Process::wave_load(const Belief& belief) const {
 Vec6 Process::damping_slope(const Belief& belief, const Vec6& nu_relative) const {
   Vec6 mean_square = nu_relative.cwiseAbs2();
   mean_square.head<2>().array() += belief.P.diagonal().segment<2>(at::current).mean() / 4;
-  return linear_damping_ + 2 * quadratic_damping_.cwiseProduct(mean_square.cwiseSqrt());
+  const Vec6 slope = linear_damping_ + 2 * quadratic_damping_.cwiseProduct(mean_square.cwiseSqrt());
+  return slope + slope.cwiseProduct(drag_errors(belief));
+}
+
+/// The variance that the disturbance gains because the model is not exact.
+Vec6 Process::doubt_in_model(const Belief& belief, const Vec6& applied, double dt) const {
+  const Vec6 relative = relative_to(belief.nu(), belief.R_WB.transpose() * belief.get(at::current));
+  const double drag = hull_->damping(relative).head<3>().norm();
+  const double munk =
+      hull_->added_mass().diagonal().head<3>().mean() * relative.head<3>().squaredNorm();
+  // The errors of a change that is spread over half a second add up, step after step.
+  const double steps = 0.5 / std::max(dt, 0.01);
+  return steps * (applied_doubt * (applied - belief.applied)).cwiseAbs2() +
+         dt * stacked(Vec3::Constant(square(drag_doubt * drag) / 3),
+                      Vec3::Constant(square(munk_doubt * munk)));
 }
 
 void Process::add_noise(Belief& belief, const Vec6& applied, double dt) const {
@@ -119,39 +124,38 @@ void Process::add_noise(Belief& belief, const Vec6& applied, double dt) const {
   const Vec6 wander = inertia_.cwiseProduct(
       stacked(Vec3::Constant(restless.linear), Vec3::Constant(restless.angular)));
   Vec6 variance = wander.cwiseAbs2().cwiseProduct(belief.learned.noise_gain) * dt;
-  // The errors of a change that is spread over half a second add up, step after step.
-  if (hull_)
-    variance += (model_error * (applied - belief.applied)).cwiseAbs2() * (0.5 / std::max(dt, 0.01));
+  if (hull_) variance += doubt_in_model(belief, applied, dt);
 
   const Mat3 spread_W = belief.R_WB * variance.head<3>().cwiseSqrt().asDiagonal();
   belief.P.block<3, 3>(at::force, at::force) += spread_W * spread_W.transpose();
-  add_variance(belief, at::moment, variance.tail<3>());
-  add_variance(belief, at::position, Vec3::Constant(square(3e-4) * dt));
-  add_variance(belief, at::current, Vec3(1, 1, 0) * square(current_wander) * dt);
-  const double w = belief.learned.wave_frequency();
-  add_variance(belief, at::wave_acceleration,
-               4 * wave_damping * w * w * w * dt * belief.learned.wave_variance);
+  belief.add_variance(at::moment, variance.tail<3>());
+  belief.add_variance(at::position, Vec3::Constant(square(3e-4) * dt));
+  belief.add_variance(at::current, Vec3(1, 1, 0) * square(current_wander) * dt);
 }
 
 void Process::move_body(Belief& belief, const Vec6& applied, double dt,
                         Transition& transition) const {
+  // The attitude and the water are taken at half time.
   const Vec6 nu = belief.nu();
-  const Mat3 R_WB = belief.R_WB * rotation_exp(nu.tail<3>() * (dt / 2));  // At half time.
+  const Mat3 R_WB = belief.R_WB * rotation_exp(nu.tail<3>() * (dt / 2));
   const Mat3 R_BW = R_WB.transpose();
-  const Vec3 wave_acceleration_W = belief.get(at::wave_acceleration);
-  const Vec3 wave_velocity_W = belief.get(at::wave_velocity) + wave_acceleration_W * (dt / 2);
-  const marine::Flow flow{
-      belief.get(at::current) + wave_velocity_W,
-      wave_acceleration_W - square(belief.learned.wave_frequency()) * (dt / 2) * wave_velocity_W};
-  Vec6 wrench =
-      hull_wrench(R_WB, nu, flow) + stacked(R_BW * belief.get(at::force), belief.get(at::moment));
-  if (hull_) wrench += applied;
-  // With nothing to go on, a velocity is not held for ever.
-  if (!hull_ && belief.seconds_without(belief.dvl) > longest_coast)
-    wrench.head<3>() -= nu.head<3>() / longest_coast;
+  const WaveEstimate wave = wave_of(belief);
+  const marine::Flow flow{belief.get(at::current) + wave.velocity_W + dt / 2 * wave.acceleration_W,
+                          wave.acceleration_W - dt / 2 * square(wave.frequency) * wave.velocity_W};
+  const Vec6 relative = relative_to(nu, R_BW * flow.velocity_W);
+
+  Vec6 wrench = unexplained(belief, R_BW, relative);
+  if (hull_) {
+    wrench += applied + hull_->wrench(R_WB, nu, flow);
+  } else {
+    wrench.head<3>() += R_BW * flow.acceleration_W;
+    // With nothing to go on, a velocity is not held for ever.
+    if (belief.seconds_without(belief.dvl) > longest_coast)
+      wrench.head<3>() -= nu.head<3>() / longest_coast;
+  }
 
   // Each axis relaxes exponentially under its own damping, so no hull is too stiff for the step.
-  const Vec6 slope = damping_slope(belief, nu - stacked(R_BW * flow.velocity_W, Vec3::Zero()));
+  const Vec6 slope = damping_slope(belief, relative);
   const Vec6 stiffness = (inverse_mass_.diagonal().cwiseProduct(slope) * dt).array() + 1e-12;
   const Vec6 reach = stiffness.unaryExpr([&](double k) { return -std::expm1(-k) / k * dt; });
   const Mat6 response = reach.asDiagonal() * inverse_mass_;
@@ -169,12 +173,29 @@ void Process::move_body(Belief& belief, const Vec6& applied, double dt,
   transition.add_block(at::position, at::turn, Mat3(-dt * skew(R_WB * mean.head<3>())));
   transition.add_block(at::position, at::velocity, Mat3(R_WB * reach.head<3>().asDiagonal()));
   transition.add_block(at::turn, at::rate, Mat3(R_WB * reach.tail<3>().asDiagonal()));
+  transition.add_block(at::turn, at::moment,
+                       Mat3(dt / 2 * R_WB * response.bottomRightCorner<3, 3>()));
   transition.add_block(at::velocity, at::velocity, Mat6(-drag));
   transition.add_block(at::velocity, at::force, Block(response.leftCols<3>() * R_BW));
   transition.add_block(at::velocity, at::moment, response.rightCols<3>());
   transition.add_block(at::velocity, at::current, flow_drag);
   transition.add_block(at::velocity, at::wave_velocity, flow_drag);
   transition.add_block(at::velocity, at::wave_acceleration, Block(response * flow_inertia_ * R_BW));
+  if (!hull_) return;
+  const Vec6 damping = hull_->damping(relative);
+  for (int i = 0; i < std::ssize(drag_axes); ++i)
+    transition.add_block(at::velocity, at::drag_error + i,
+                         Vec6(response.col(drag_axes[i]) * damping[drag_axes[i]]));
+}
+
+// Only a gyro knows the rate of turn well enough to reveal a compass's deviation. Without one, it
+// is the compass's heading that is taken to follow the dynamics, which then say nothing about it.
+void Process::follow_heading(Belief& belief, Transition& transition) const {
+  const Vec3 before = std::exchange(belief.harmonics, harmonics_of(belief.R_WB));
+  if (rate_is_measured_) return;
+  const Vec3 change = before - belief.harmonics;
+  belief.R_WB = rotation_exp(change.dot(belief.get(at::deviation)) * Vec3::UnitZ()) * belief.R_WB;
+  transition.add_block(at::turn + 2, at::deviation, change.transpose());
 }
 
 // A disturbance fades towards its own long-term mean, which is the better guess during a long
@@ -191,25 +212,12 @@ void Process::fade_disturbance(Belief& belief, double dt, Transition& transition
 
 // A filter that trusts its model too much is surprised often, and the same way twice running.
 void learn_from_surprise(Learned& learned, int axis, double surprise) {
+  constexpr double pace = 0.1, least_gain = 0.1, greatest_gain = 1e4;
   const double clipped = std::clamp(surprise, -3.0, 3.0);
-  const double evidence =
-      clipped * learned.last_surprise[axis] + size_weight * (square(clipped) - 1);
+  const double evidence = clipped * learned.last_surprise[axis] + 0.3 * (square(clipped) - 1);
   double& gain = learned.noise_gain[axis];
-  gain = std::clamp(gain * std::exp(learning_rate * evidence), least_gain, 1e4);
+  gain = std::clamp(gain * std::exp(pace * evidence), least_gain, greatest_gain);
   learned.last_surprise[axis] = clipped;
-}
-
-// Expectation-maximisation, on line: each variance follows its state's expected square.
-void learn_waves(Belief& belief, double dt) {
-  const auto expected_square = [&](int start) -> Vec3 {
-    return belief.get(start).cwiseAbs2() + belief.P.diagonal().segment<3>(start);
-  };
-  Learned& learned = belief.learned;
-  const double share = std::min(dt / wave_memory, 1.0);
-  learned.wave_variance += share * (expected_square(at::wave_velocity) - learned.wave_variance);
-  learned.wave_variance = learned.wave_variance.cwiseMax(square(least_wave_speed)).cwiseMin(4);
-  learned.wave_acceleration_variance +=
-      share * (expected_square(at::wave_acceleration).sum() - learned.wave_acceleration_variance);
 }
 
 }  // namespace truekeel::pilot::navigation

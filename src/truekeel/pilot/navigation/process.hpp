@@ -3,11 +3,10 @@
 #include <optional>
 
 #include "truekeel/marine/hull.hpp"
+#include "truekeel/marine/sensors.hpp"
 #include "truekeel/pilot/navigation/belief.hpp"
 
 namespace truekeel::pilot::navigation {
-
-inline constexpr double wave_damping = 0.15;
 
 /// A hull, and its mass matrix with whatever it carries.
 struct Body {
@@ -19,21 +18,23 @@ struct Body {
 /// acceleration is all disturbance.
 class Process {
  public:
-  Process(const std::optional<Body>& body, bool current_is_measured);
+  Process(const std::optional<Body>& body, const marine::Sensors& sensors);
 
   bool has_hull() const { return hull_.has_value(); }
   /// Sets what is assumed of the motion, the disturbance and the water before any sample.
   void start(Belief& belief) const;
   /// Advances the state by a short time, and gives the terms that advance its covariance.
   void predict(Belief& belief, const Vec6& applied, double dt, Transition& transition) const;
-  /// What the waves add to the wrench on the hull.
-  Vec6 wave_load(const Belief& belief) const;
+  /// Fills in the estimate's disturbance and wave load.
+  void explain_loads(const Belief& belief, Estimate& estimate) const;
 
  private:
-  Vec6 hull_wrench(const Mat3& R_WB, const Vec6& nu, const marine::Flow& flow) const;
+  Vec6 unexplained(const Belief& belief, const Mat3& R_BW, const Vec6& nu_relative) const;
   Vec6 damping_slope(const Belief& belief, const Vec6& nu_relative) const;
+  Vec6 doubt_in_model(const Belief& belief, const Vec6& applied, double dt) const;
   void add_noise(Belief& belief, const Vec6& applied, double dt) const;
   void move_body(Belief& belief, const Vec6& applied, double dt, Transition& transition) const;
+  void follow_heading(Belief& belief, Transition& transition) const;
   void fade_disturbance(Belief& belief, double dt, Transition& transition) const;
 
   std::optional<marine::HullModel> hull_;
@@ -42,12 +43,10 @@ class Process {
   Vec6 linear_damping_ = Vec6::Zero(), quadratic_damping_ = Vec6::Zero();
   /// The wrench for each unit of the water's acceleration, in B.
   Eigen::Matrix<double, 6, 3> flow_inertia_ = Eigen::Matrix<double, 6, 3>::Identity();
-  bool current_is_measured_;
+  bool current_is_measured_, rate_is_measured_;
 };
 
 /// Adjusts the disturbance's wander on one body axis from an innovation, in standard deviations.
 void learn_from_surprise(Learned& learned, int axis, double surprise);
-/// Follows the waves' strength and frequency from the states that were just corrected.
-void learn_waves(Belief& belief, double dt);
 
 }  // namespace truekeel::pilot::navigation
