@@ -75,9 +75,9 @@ bool read_numbers(nb::handle object, double* numbers, std::size_t count) noexcep
   return read;
 }
 
-nb::object new_array(const double* numbers, std::size_t count, std::size_t columns) {
+nb::object new_array(const double* numbers, std::size_t count) {
   static const nb::handle empty = nb::object(nb::module_::import_("numpy").attr("empty")).release();
-  nb::object array = columns == 0 ? empty(count) : empty(nb::make_tuple(count / columns, columns));
+  nb::object array = empty(count);
   if (count > 0)
     std::memcpy(nb::cast<nb::ndarray<double, nb::c_contig>>(array).data(), numbers,
                 count * sizeof(double));

@@ -17,8 +17,7 @@ nb::object to_python(const Value& value);
 
 /// From any sequence of `count` numbers. False if `object` is not one.
 bool read_numbers(nb::handle object, double* numbers, std::size_t count) noexcept;
-/// A new NumPy array, in rows of `columns` if that is not zero.
-nb::object new_array(const double* numbers, std::size_t count, std::size_t columns = 0);
+nb::object new_array(const double* numbers, std::size_t count);
 
 }  // namespace truekeel::python
 

@@ -46,16 +46,10 @@ class Signals {
 };
 
 Value describe_commands() {
-  constexpr std::array types{"flag",  "integer", "number", "numbers", "text",
-                             "texts", "path",    "table",  "raw"};
   Value all = Value::list();
   for (const commands::Command& command : commands::all_commands()) {
     Value options = Value::list();
-    for (const FieldInfo& field : command.options()) {
-      options.push(Value::table({{"key", field.key},
-                                 {"type", types.at(static_cast<int>(field.type))},
-                                 {"help", help_text(field)}}));
-    }
+    for (const FieldInfo& field : command.options()) options.push(field_value(field));
     all.push(Value::table({{"name", command.name},
                            {"summary", command.summary},
                            {"positional", command.positional},

@@ -1,5 +1,6 @@
 #include "module.hpp"
 
+#include "truekeel/commands/plug_ins.hpp"
 #include "truekeel/core/error.hpp"
 #include "truekeel/core/version.hpp"
 
@@ -14,4 +15,8 @@ NB_MODULE(_native, module) {
       "A simulation left its valid range.";
   python::bind_trace(module);
   python::bind_commands(module);
+  python::bind_guard(module);
+  python::bind_logs(module);
+  python::bind_pilot(module);
+  module.def("forget_plug_ins", commands::forget_plug_ins);
 }

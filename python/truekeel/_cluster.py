@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from . import _native
+from . import _native, _plug_ins
 
 MakeJob = Callable[[int], tuple[str, Any, int]]
 TakeOutcome = Callable[[int, Any], None]
@@ -19,10 +19,13 @@ class Job:
 
     def __init__(self, task: str, settings: Any, seed: int) -> None:
         self.version, self.arguments = _native.version, (task, settings, seed)
+        self.plug_ins = dict(_plug_ins.added)
 
     def __call__(self) -> Any:
         if self.version != _native.version:
             raise RuntimeError(f"a worker has truekeel {_native.version}, not {self.version}")
+        for (function, name), arguments in self.plug_ins.items():
+            _plug_ins.add(function, name, *arguments)
         return _native.run_job(*self.arguments)
 
 

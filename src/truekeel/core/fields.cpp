@@ -1,6 +1,7 @@
 #include "truekeel/core/fields.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <filesystem>
@@ -64,6 +65,19 @@ std::string help_text(const FieldInfo& field) {
   if (field.type != FieldInfo::Type::flag && !shown.empty() && shown != "-")
     text += " [" + shown + "]";
   return text;
+}
+
+Value field_value(const FieldInfo& field) {
+  constexpr std::array types{"flag",  "integer", "number", "numbers", "text",
+                             "texts", "path",    "table",  "raw"};
+  return Value::table({{"key", field.key},
+                       {"type", types.at(static_cast<int>(field.type))},
+                       {"unit", field.unit},
+                       {"low", field.range.low},
+                       {"high", field.range.high},
+                       {"choices", Value::list(field.choices)},
+                       {"default", field.value},
+                       {"help", help_text(field)}});
 }
 
 Value flatten_bases(const Value& source, Loader loader) {

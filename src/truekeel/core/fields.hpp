@@ -52,6 +52,9 @@ struct FieldInfo {
 /// The help, then the choices, the unit and the default.
 std::string help_text(const FieldInfo& field);
 
+/// All of it as a table, for scripts.
+Value field_value(const FieldInfo& field);
+
 /// Gives the table that a preset's name or a file's path stands for.
 using Loader = Value (*)(const Value& name);
 

@@ -1,0 +1,91 @@
+import csv
+import json
+import shlex
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+GRID = """
+scenario = "depth-heading"
+with = "pid"
+seeds = "0:3"
+set = {{ duration = 20 }}
+vary = [
+  {{ key = "sea.current", values = [0.0, 0.8, {third}] }},
+  {{ key = "vehicle.tether.working_load", range = [1000, 2000], steps = 2 }},
+]
+"""
+
+
+def write(cli, text):
+    (cli.folder / "c.toml").write_text(text)
+    return "campaign", "c.toml", "--out", "out"
+
+
+def runs(cli):
+    with (cli.folder / "out" / "runs.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
+def test_a_grid_counts_failures_ranks_settings_and_replays_its_worst_run(cli):
+    result = cli.json(*write(cli, GRID.format(third=-99)))
+    assert (result["runs"], result["failed"]) == (18, 6)
+    assert all(
+        ("sea.current" in row["error"]) == (row["sea.current"] == "-99") for row in runs(cli)
+    )
+    assert result["effects"]["sea.current"] > 0.5
+    assert result["effects"]["vehicle.tether.working_load"] == 0
+    worst = max(float(row["tracking_rms_m"] or 0) for row in runs(cli))
+    replay = cli.json(*shlex.split(result["worst"]["command"])[1:])
+    assert replay["metrics"]["tracking_rms_m"] == worst
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_a_stopped_campaign_resumes_to_the_same_results(cli, stop):
+    arguments = write(cli, GRID.format(third=0.4).replace("0:3", "0:12"))
+    cli(*arguments)
+    whole = runs(cli)
+    shutil.rmtree(cli.folder / "out")
+    store = cli.folder / "out" / "results.jsonl"
+    with subprocess.Popen([cli.path, *arguments, "--jobs", "1"], cwd=cli.folder) as process:
+        while process.poll() is None and (not store.exists() or store.read_text().count("\n") < 3):
+            time.sleep(0.001)
+        process.send_signal(stop)
+    kept = store.read_text().count("\n") - 1
+    with store.open("a") as file:
+        file.write('{"metrics":[["track')
+    assert cli.json(*arguments)["resumed"] == kept > 1
+    assert runs(cli) == whole
+
+
+def test_draws_stay_in_range_and_another_campaign_is_not_mixed_in(cli):
+    text = GRID.format(third=0.4).replace('seeds = "0:3"', "draws = 12")
+    arguments = write(cli, text)
+    cli(*arguments)
+    loads = {float(row["vehicle.tether.working_load"]) for row in runs(cli)}
+    assert len(loads) == 12 and 1000 <= min(loads) < max(loads) <= 2000
+    write(cli, text.replace("0.8", "0.7"))
+    assert "another 'vary'" in cli.refuses(*arguments)
+
+
+def test_a_misspelt_key_is_refused_before_any_run(cli):
+    message = cli.refuses(*write(cli, GRID.format(third=0).replace("sea.current", "sea.curent")))
+    assert "c.toml:7" in message and "nearest is 'sea.current'" in message
+
+
+def test_a_store_of_format_1_opens(cli):
+    shutil.copytree(Path(__file__).parent.parent / "fixtures" / "campaign-1", cli.folder / "out")
+    result = cli.json("campaign", "out/campaign.toml", "--out", "out")
+    stored = (cli.folder / "out" / "results.jsonl").read_text().splitlines()[1:]
+    errors = [
+        value
+        for line in stored
+        for name, value, *_ in json.loads(line)["metrics"]
+        if name == "tracking_rms_m"
+    ]
+    assert result["resumed"] == result["runs"] == len(stored)
+    assert result["worst"]["value"] == max(errors)
