@@ -57,11 +57,17 @@ Tensors probe(const files::TensorFile& file) {
     nn::NetworkSettings settings;
     from_value(typed, settings);
     const nn::Model model = nn::Model::imported(settings, network, "network");
-    nn::Forecaster forecaster(model);
-    for (int i = 0; i < samples.shape[0]; ++i) {
-      if (!forecaster.push(sample(i))) continue;
-      outputs.insert(outputs.end(), forecaster.forecast().begin(), forecaster.forecast().end());
-    }
+    const auto forecasts = [&](nn::Precision precision) {
+      nn::Forecaster forecaster(model, precision);
+      std::vector<float> all;
+      for (int i = 0; i < samples.shape[0]; ++i) {
+        if (!forecaster.push(sample(i))) continue;
+        all.insert(all.end(), forecaster.forecast().begin(), forecaster.forecast().end());
+      }
+      return all;
+    };
+    outputs = forecasts(nn::Precision::float32);
+    results.push_back({"int8", {static_cast<int>(outputs.size())}, forecasts(nn::Precision::int8)});
     add_gradients(model, samples, settings.window + settings.horizon, results);
   }
   results.push_back({"outputs", {static_cast<int>(outputs.size())}, outputs});

@@ -64,6 +64,8 @@ def test_forecasters_match(program, architecture, window, horizon, channels, uni
         program("nn_probe"), network, samples, "forecaster", settings
     ):
         assert_same(results, network, forecasts, loss, count)
+        int8_error = (results["int8"].view_as(forecasts) - forecasts) / network.deviation
+        assert 0 < int8_error.abs().mean() < 0.005
         ours = {k.removeprefix("network."): v for k, v in results.items() if "network." in k}
         loaded = NETWORKS["Forecaster"](architecture, kernel=2 + layers, **shape)
         loaded.load_state_dict(ours, strict=True)

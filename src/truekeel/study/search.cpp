@@ -189,7 +189,7 @@ const char* outcome_of(const Searched& searched, std::size_t i) {
 }  // namespace
 
 void SearchSettings::declare(Fields& f) {
-  f.integer("trials", trials, "", {1, 1000}, "How many networks to try");
+  f.integer("trials", trials, "", {1, 10000}, "How many networks to try");
   f.texts("architectures", architectures, "Those to try besides the network's own");
   f.integer("at_once", at_once, "", {1, 256},
             "Trials planned together and run side by side; fewer learn more from each other");
