@@ -13,6 +13,7 @@ GRID = """
 scenario = "depth-heading"
 with = "pid"
 seeds = "0:3"
+metric = "thrust_rms_n"
 set = {{ duration = 20 }}
 vary = [
   {{ key = "sea.current", values = [0.0, 0.8, {third}] }},
@@ -39,9 +40,9 @@ def test_a_grid_counts_failures_ranks_settings_and_replays_its_worst_run(cli):
     )
     assert result["effects"]["sea.current"] > 0.5
     assert result["effects"]["vehicle.tether.working_load"] == 0
-    worst = max(float(row["tracking_rms_m"] or 0) for row in runs(cli))
+    worst = max(float(row["thrust_rms_n"] or 0) for row in runs(cli))
     replay = cli.json(*shlex.split(result["worst"]["command"])[1:])
-    assert replay["metrics"]["tracking_rms_m"] == worst
+    assert replay["metrics"]["thrust_rms_n"] == worst
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
@@ -74,7 +75,7 @@ def test_draws_stay_in_range_and_another_campaign_is_not_mixed_in(cli):
 
 def test_a_misspelt_key_is_refused_before_any_run(cli):
     message = cli.refuses(*write(cli, GRID.format(third=0).replace("sea.current", "sea.curent")))
-    assert "c.toml:7" in message and "nearest is 'sea.current'" in message
+    assert "c.toml:8" in message and "nearest is 'sea.current'" in message
 
 
 def test_a_store_of_format_1_opens(cli):
