@@ -16,7 +16,8 @@ Model with_sensors() {
 RangeSample ground(double depth) { return {0, (0.6 + depth) / 0.6}; }
 
 TEST(Guard, StopsOnEachEdgeWhereTheClosedFormSays) {
-  const double side = 45 - 10 * 0.125;  // The limit, less 10 deg/s for the lead and the stop.
+  // The limit, less 10 deg/s for the lead and the stop, plus the lag of the smoothing.
+  const double side = 45 - 10 * (0.125 - 0.2);
   for (const auto& [axis, rate, reason, angle] :
        {std::tuple(0, -10.0, Reason::left_edge, side),
         std::tuple(0, 10.0, Reason::right_edge, side),

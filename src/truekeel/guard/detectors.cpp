@@ -3,6 +3,7 @@
 
 #include "truekeel/guard/detector.hpp"
 #include "truekeel/guard/forecast.hpp"
+#include "truekeel/guard/learned.hpp"
 #include "truekeel/guard/look_ahead.hpp"
 #include "truekeel/guard/margin.hpp"
 
@@ -16,6 +17,7 @@ std::span<const DetectorKind> detector_kinds() {
       DetectorKind{"tilt", "rad", make_tilt, tilt_bounds},
       DetectorKind{"margin", "rad", make_margin, margin_bounds},
       DetectorKind{"look-ahead", "m", make_look_ahead, look_ahead_bounds},
+      DetectorKind{learned_name, "", make_learned},
   };
   return kinds;
 }

@@ -25,6 +25,15 @@ Velocity limited(const Velocity& command, double limit, const Vehicle& vehicle) 
   return {command.forward * share, command.turn * share, command.left * share};
 }
 
+/// From 0 to 1 across the band in which the rover is slowed. `limit` is how far below zero the score
+/// is on level ground; the band narrows where that leaves little room, so level ground stays clear.
+double pace_for(const Guard::Watch& watch, double limit, const SlowSettings& slow) {
+  constexpr double most_of_room = 0.45;
+  if (slow.from == 0) return 1;
+  const double scale = std::clamp(most_of_room * (watch.level + limit) / slow.from, 1e-3, 1.0);
+  return ((watch.level - watch.score.value) / scale - slow.to) / (slow.from - slow.to);
+}
+
 }  // namespace
 
 std::string_view level_text(Level level) {
@@ -53,7 +62,10 @@ Guard::Guard(std::shared_ptr<const Model> model, std::string_view with)
   if (with == "combined") {
     for (const Threshold& member : model_->combined) {
       // The look-ahead drops out when its beams have been taken off the vehicle.
-      if (auto detector = make_detector(member.detector, *model_)) add(std::move(detector), member);
+      if (auto detector = make_detector(member.detector, *model_)) {
+        const std::size_t watch = add(std::move(detector), member);
+        if (member.detector == "tilt") tilt_watch_ = watch;
+      }
     }
     if (watches_.empty()) throw InputError("this guard has not been calibrated");
   } else if (with != "none") {
@@ -144,7 +156,8 @@ void Guard::govern() {
   if (std::isnan(margin)) return recovery_margin_.reset();
   nearest_edge_ = watch.score.reason;
   const SlowSettings& slow = model_->settings.slow;
-  const double allowed = slow.from > 0 ? (margin - slow.to) / (slow.from - slow.to) : 1;
+  double allowed = pace_for(watch, now_.limits.least(), slow);
+  if (tilt_watch_) allowed = std::min(allowed, pace_for(watches_[*tilt_watch_], 0, slow));
   pace_ = std::clamp(std::min(allowed, pace_ + now_.dt / slow.recovery_time), 0.0, 1.0);
   if (recovery_margin_) {
     recovery_margin_ = std::max(*recovery_margin_, std::min(margin, 0.0));

@@ -125,6 +125,7 @@ class Guard {
   std::optional<Nanos> last_step_;
   std::optional<double> sent_speed_;
   std::optional<std::size_t> margin_watch_;
+  std::optional<std::size_t> tilt_watch_;  ///< Where it is a member of "combined".
   bool governed_ = false;
   bool latched_ = false;
   bool fresh_ = false;  ///< Whether a tick has come since the last reset.

@@ -35,7 +35,9 @@ class Profile {
     readings_[0] = {now.imu.stamp, now.up.dot(hit), -hit.z()};
     count_ = std::min(count_ + 1, readings_.size());
     if (count_ < 2) return;
-    drop_ = std::min(readings_[0].below_wheels, readings_[1].below_wheels) / 2;
+    // On the move a ledge has shown as a fall already, and rearing over a step looks deep.
+    const double allowance = std::abs(now.speed) > 0 ? 4 : 2;
+    drop_ = std::min(readings_[0].below_wheels, readings_[1].below_wheels) / allowance;
     const double height = std::max(readings_[0].height, readings_[1].height);
     for (std::size_t i = 2; i + 1 < count_; ++i) {
       if (i > 2 && readings_[1].stamp - readings_[i].stamp > within_) break;

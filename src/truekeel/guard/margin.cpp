@@ -17,8 +17,12 @@ Vec3 up_at_rest(const Model& model, const Observation& now, double speed) {
   const MarginSettings& settings = model.settings.margin;
   const double stopping_time =
       model.vehicle.stop_latency + std::abs(speed) / (2 * model.vehicle.deceleration);
+  // Going back along the low-passed rate by its time constant gives the low-passed attitude, which
+  // has lost most of the rocking. Limits learned from driving already lie beyond that rocking.
+  const double lag =
+      model.vehicle.has_limits() ? settings.smoothing * model.settings.attitude.slow_filter : 0;
   const Vec3 turn =
-      settings.lead * now.fast_rate + (settings.slow_lead + stopping_time) * now.slow_rate;
+      settings.lead * now.fast_rate + (settings.slow_lead + stopping_time - lag) * now.slow_rate;
   return rotation_exp(-turn / std::max(1.0, turn.norm())) * now.up;
 }
 

@@ -14,6 +14,8 @@ void MarginSettings::declare(Fields& f) {
   f.number("lead", lead, "s", {0, 1}, "How far the fast rates are extrapolated");
   f.number("slow_lead", slow_lead, "s", {0, 2},
            "How far the slow rates are extrapolated, beyond the time that a stop takes");
+  f.number("smoothing", smoothing, "", {0, 1},
+           "How much of the rocking is filtered from the angles, where the limits are known");
   f.number("braking_share", braking_share, "", {0, 3},
            "Scales the angle that braking throws the rover towards its leading edge");
   f.number("steepest_descent_deg", steepest_descent, "deg", {5, 90},

@@ -18,6 +18,7 @@ struct AttitudeSettings {
 struct MarginSettings {
   double lead = 0.1;
   double slow_lead = 0;
+  double smoothing = 1;
   double braking_share = 1;
   double steepest_descent = radians(37);
   double most_reserve = radians(8);
@@ -34,8 +35,8 @@ struct LookAheadSettings {
 
 /// The speed is capped as the margin shrinks from `from` to `to`.
 struct SlowSettings {
-  double from = radians(10);
-  double to = radians(2);
+  double from = radians(16);
+  double to = radians(4);
   double crawl = 0.15;
   double recovery_time = 2;
 
