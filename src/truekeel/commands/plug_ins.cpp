@@ -75,6 +75,8 @@ pilot::MakeController plugged_controller(const std::string& name) {
   return plugged ? *plugged : nullptr;
 }
 
+bool is_plugged_detector(const std::string& name) { return detectors.find(name) != nullptr; }
+
 guard::Guard make_guard(std::shared_ptr<const guard::Model> model, const std::string& with) {
   const auto plugged = detectors.find(with);
   guard::Guard made(std::move(model), plugged ? "none" : with);

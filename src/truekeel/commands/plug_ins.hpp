@@ -21,6 +21,8 @@ void forget_plug_ins();
 /// Empty unless `name` was added.
 pilot::MakeController plugged_controller(const std::string& name);
 
+bool is_plugged_detector(const std::string& name);
+
 /// A guard that acts on `with`: one of the model's detectors, or one that was added.
 guard::Guard make_guard(std::shared_ptr<const guard::Model> model, const std::string& with);
 
