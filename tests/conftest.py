@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 BIN = Path(__file__).resolve().parent.parent / "build" / "bin"
+# A preset rover's guard is trained once for all the tests, and not into the user's cache.
+os.environ["XDG_CACHE_HOME"] = str(BIN.parent / "cache")
 
 
 class Program:
