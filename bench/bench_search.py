@@ -33,7 +33,7 @@ def hartmann(x: Vector) -> float:
         [4047, 8828, 8732, 5743, 1091, 381],
     ]
     wells = np.exp(-(np.array(widths) * (x - 1e-4 * np.array(centres)) ** 2).sum(1))
-    return 3.32237 - wells @ [1, 1.2, 3, 3.2]
+    return 3.32237 - (wells * [1, 1.2, 3, 3.2]).sum()
 
 
 def rosenbrock(x: Vector) -> float:
@@ -62,7 +62,7 @@ PROBLEMS = {
     "branin": Problem(branin, 2),
     "hartmann": Problem(hartmann, 6),
     "rosenbrock": Problem(rosenbrock, 4, -5, 10),
-    "sphere": Problem(lambda x: x @ x, 7, -3, 7),
+    "sphere": Problem(lambda x: (x**2).sum(), 7, -3, 7),
     "ackley": Problem(ackley, 5, -20, 40),
     "rastrigin": Problem(lambda x: (x**2 + 10 - 10 * np.cos(2 * np.pi * x)).sum(), 4, -4, 6),
     "styblinski-tang": Problem(

@@ -49,7 +49,8 @@ void expect_finite_differences_agree(Learner& learner, const Tensors& tensors,
   }
 }
 
-TEST_ON_EACH_INSTRUCTION_SET(Gradient);
+using Gradient = OnEachInstructionSet;
+INSTANTIATE_TEST_SUITE_P(On, Gradient, testing::ValuesIn(instruction_sets()), Gradient::name);
 
 TEST_P(Gradient, OfEveryForecasterAgreesWithFiniteDifferences) {
   for (NetworkSettings settings : awkward_networks()) {

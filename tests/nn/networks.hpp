@@ -33,13 +33,11 @@ inline std::string label(const NetworkSettings& settings) {
 }
 
 class OnEachInstructionSet : public testing::TestWithParam<std::string> {
+ public:
+  static std::string name(const testing::TestParamInfo<std::string>& each) { return each.param; }
+
   void SetUp() override { use_instruction_set(GetParam()); }
   void TearDown() override { use_instruction_set(instruction_sets().front()); }
 };
-
-#define TEST_ON_EACH_INSTRUCTION_SET(suite)                                  \
-  using suite = OnEachInstructionSet;                                        \
-  INSTANTIATE_TEST_SUITE_P(On, suite, testing::ValuesIn(instruction_sets()), \
-                           [](const auto& each) { return each.param; })
 
 }  // namespace truekeel::nn

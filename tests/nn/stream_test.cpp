@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "networks.hpp"
@@ -38,7 +39,8 @@ void expect_near(std::span<const float> a, std::span<const float> b, double tole
   for (std::size_t i = 0; i < a.size(); ++i) ASSERT_NEAR(a[i], b[i], tolerance) << i;
 }
 
-TEST_ON_EACH_INSTRUCTION_SET(Streaming);
+using Streaming = OnEachInstructionSet;
+INSTANTIATE_TEST_SUITE_P(On, Streaming, testing::ValuesIn(instruction_sets()), Streaming::name);
 
 TEST_P(Streaming, GivesWhatEachWindowGivesAlone) {
   std::vector<NetworkSettings> networks = awkward_networks();

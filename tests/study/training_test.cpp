@@ -8,6 +8,7 @@
 #include "support/support.hpp"
 #include "truekeel/core/error.hpp"
 #include "truekeel/nn/forecaster.hpp"
+#include "truekeel/study/descent.hpp"
 #include "truekeel/study/examples.hpp"
 #include "waves.hpp"
 
@@ -55,11 +56,39 @@ TEST(Training, TheResultDependsOnTheSeedAndNotOnTheThreads) {
   nn::NetworkSettings network = small;
   network.dropout = 0.2;
   const auto train = [&](std::uint64_t seed, int jobs) {
-    return train_forecaster(waves(5, 0), network, {10, 53, 0.01, 2}, {seed}, {jobs})
+    return train_forecaster(waves(5, 0), network, {4, 309, 0.01, 2}, {seed}, {jobs})
         .model.tensors();
   };
   EXPECT_EQ(train(1, 1), train(1, 3));
   EXPECT_NE(train(1, 1), train(2, 1));
+}
+
+TEST(Training, AStepOverManyShardsIsAdamsFirstStepOnTheWholeBatch) {
+  constexpr int batch = 309;
+  Random random;
+  std::vector<float> samples(2 * (batch + 10));
+  for (float& value : samples) value = static_cast<float>(random.normal());
+  std::vector<nn::Example> examples(batch);
+  for (int i = 0; i < batch; ++i) examples[i].samples = &samples[2 * i];
+  const Tensors start = nn::Model::random(small, 2, 0).tensors();
+  const MakeLearner make = [](int rows) { return nn::make_learner(small, 2, rows); };
+
+  const auto whole = make(batch);
+  nn::Weights weights(whole->layout(), whole->layout().pack(start));
+  weights.transpose();
+  nn::Floats gradient(whole->layout().size());
+  const double loss = whole->loss(weights, examples, nullptr) / batch;
+  whole->add_gradient(weights, gradient);
+
+  Descent descent(make, start, batch, 2);
+  EXPECT_NEAR(descent.step(examples, {1, 0.01, 1, 0}), loss, 1e-6);
+  const nn::Floats first = whole->layout().pack(under_prefix(descent.state(), "first."));
+  const nn::Floats moved = whole->layout().pack(descent.average());
+  for (std::size_t i = 0; i < gradient.size(); ++i) {
+    const double mean = gradient[i] / batch;
+    ASSERT_NEAR(first[i], 0.1 * mean, 1e-7);
+    ASSERT_NEAR(moved[i], weights.values()[i] - 0.01 * mean / (std::abs(mean) + 1e-8), 1e-4);
+  }
 }
 
 TEST(Training, ResumesFromACancellationToTheSameResult) {

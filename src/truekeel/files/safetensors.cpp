@@ -75,7 +75,7 @@ class Reader {
                                        "safetensors.torch.save_file, not torch.save"
                                      : "not a safetensors file");
     }
-    const auto length = read_as<std::uint64_t>(bytes.data());
+    const auto length = read_as<std::uint64_t>(&bytes.front());
     if (length > longest_header) refuse("not a safetensors file, or its header is over 1 MiB");
     if (length > bytes.size() - length_bytes) refuse("the file is cut short in its header");
     header_ = parse_json(bytes.substr(length_bytes, length), place);

@@ -9,7 +9,8 @@ namespace {
 
 // What the gradient needs of a shard this size still fits the second-level cache.
 constexpr int usual_shard = 16;
-constexpr int most_shards = 16;
+// Shards are dealt into piles, each worked through by one thread into its own gradient.
+constexpr int most_piles = 16;
 
 constexpr double first_decay = 0.9;
 constexpr double second_decay = 0.99;
@@ -17,6 +18,7 @@ constexpr double epsilon = 1e-8;
 constexpr double longest_gradient = 1;
 
 int parts(int count, int size) { return (count + size - 1) / size; }
+int piles(int count, int shard) { return std::min(most_piles, parts(count, shard)); }
 
 std::vector<std::unique_ptr<nn::Learner>> learners(const MakeLearner& make, int rows, int count) {
   std::vector<std::unique_ptr<nn::Learner>> made(count);
@@ -29,22 +31,24 @@ nn::View as_row(nn::Floats& values) { return {values.data(), 1, static_cast<int>
 }  // namespace
 
 Descent::Descent(const MakeLearner& make, const Tensors& start, int batch, int threads)
-    : rows_(parts(batch, std::min(most_shards, parts(batch, usual_shard)))),
-      learners_(learners(make, rows_, std::min(threads, parts(batch, rows_)))),
+    : rows_(parts(batch, parts(batch, usual_shard))),
+      learners_(learners(make, rows_, std::min(threads, piles(batch, rows_)))),
       weights_(layout(), layout().pack(start)),
       moments_{nn::Floats(layout().size()), nn::Floats(layout().size()), weights_.values()},
-      gradients_(parts(batch, rows_), moments_.first),
+      gradients_(piles(batch, rows_), moments_.first),
       crew_(static_cast<int>(learners_.size())) {}
 
 double Descent::over_shards(
     std::span<const nn::Example> examples,
     const std::function<double(int, std::span<const nn::Example>, nn::Learner&)>& work) {
   const int count = static_cast<int>(examples.size());
-  std::vector<double> sums(parts(count, rows_));
-  crew_.run(static_cast<int>(sums.size()), [&](int shard, int member) {
-    const int first = shard * rows_;
-    sums[shard] =
-        work(shard, examples.subspan(first, std::min(rows_, count - first)), *learners_[member]);
+  std::vector<double> sums(piles(count, rows_));
+  crew_.run(static_cast<int>(sums.size()), [&](int pile, int member) {
+    for (int shard = pile; shard * rows_ < count; shard += most_piles) {
+      const int first = shard * rows_;
+      sums[pile] +=
+          work(shard, examples.subspan(first, std::min(rows_, count - first)), *learners_[member]);
+    }
   });
   return std::accumulate(sums.begin(), sums.end(), 0.0) / count;
 }
@@ -54,8 +58,8 @@ double Descent::step(std::span<const nn::Example> batch, const Step& step) {
   const double loss = over_shards(batch, [&](int shard, auto examples, nn::Learner& learner) {
     Random dropout(step.dropout_seed + shard);
     const double sum = learner.loss(weights_, examples, &dropout);
-    std::ranges::fill(gradients_[shard], 0.0F);
-    learner.add_gradient(weights_, gradients_[shard]);
+    if (shard < most_piles) std::ranges::fill(gradients_[shard], 0.0F);
+    learner.add_gradient(weights_, gradients_[shard % most_piles]);
     return sum;
   });
 

@@ -47,7 +47,7 @@ class Descent {
   std::vector<std::unique_ptr<nn::Learner>> learners_;
   nn::Weights weights_;
   nn::Moments moments_;
-  std::vector<nn::Floats> gradients_;  ///< One for each shard.
+  std::vector<nn::Floats> gradients_;  ///< One for each pile of shards.
   Crew crew_;
 };
 
