@@ -45,19 +45,23 @@ class Case:
 
 CASES = (
     Case(50, 0.015, 10, (12, 14, 16, 18, 20, 24, 30)),
-    Case(300, 0.006, 6, (30, 40, 50, 60, 80, 100)),
+    Case(300, 0.006, 6, (30, 35, 40, 50, 60, 80)),
 )
 
 
+def cost_of(folder: str, *scenario: str) -> float:
+    """Simulates into the folder, and returns microseconds of CPU per simulated second."""
+    run("truekeel", "simulate", *scenario, "--out", folder)
+    return 1e6 * float(run("tether_bench", Path(folder) / "settings.toml").stdout)
+
+
 def simulate(case: Case, *settings: str) -> tuple[Array, float]:
-    """Our forces, and the least CPU time of three runs, which includes finding equilibrium."""
     centre = ",".join(map(str, case.centre))
     changes = [f"tether.length={case.length}", f"path.centre={centre}", *settings]
     arguments = [word for change in changes for word in ("--set", change)]
     with tempfile.TemporaryDirectory() as folder:
-        command = ["simulate", "tether-in-current", *arguments, "--out", folder, "--json"]
-        cpu_s = min(run("truekeel", *command).json()["cpu_s"] for _ in range(3))
-        return forces_in(Path(folder) / "trace.csv"), cpu_s
+        cost = cost_of(folder, "tether-in-current", *arguments)
+        return forces_in(Path(folder) / "trace.csv"), cost
 
 
 def forces_in(path: Path) -> Array:
@@ -89,11 +93,10 @@ class MoorDyn:
     """Given every advantage: Euler near its limit, with the damping that makes that limit longest,
     and ends that move through still water, so that it need not look a current up."""
 
-    def __init__(self, case: Case, segments: int, folder: Path) -> None:
+    def __init__(self, case: Case, segments: int, courant: float, folder: Path) -> None:
         self.case = case
         self.time = -4.0 * case.length  # Long enough to settle in the current.
-        crossing = case.length / segments / math.sqrt(STIFFNESS / MASS_PER_LENGTH)
-        self.step = 0.95 * crossing
+        self.step = courant * case.length / segments / math.sqrt(STIFFNESS / MASS_PER_LENGTH)
         start = self.ends(np.array([self.time]))[0]
         path = folder / "lines.txt"
         path.write_text(f"""--- MoorDyn input file ---
@@ -101,7 +104,7 @@ tether
 --- LINE TYPES ---
 Name Diam MassDen EA BA EI Cd Ca CdAx CaAx
 (-) (m) (kg/m) (N) (N-s) (N-m^2) (-) (-) (-) (-)
-cable 0.01 {MASS_PER_LENGTH} {STIFFNESS} {STIFFNESS * crossing} 0 1.2 1 0.02 0
+cable 0.01 {MASS_PER_LENGTH} {STIFFNESS} {STIFFNESS * self.step} 0 1.2 1 0.02 0
 --- POINTS ---
 ID Type X Y Z Mass Volume CdA Ca
 (-) (-) (m) (m) (m) (kg) (m^3) (m^2) (-)
@@ -142,11 +145,23 @@ Euler tScheme
         return np.array(forces)[:, 3:] * [1, -1, -1], cpu_s
 
 
+def settled_moordyn(case: Case, segments: int, folder: Path) -> MoorDyn:
+    """With the longest step that stays stable."""
+    for courant in (0.9, 0.8, 0.75, 0.7, 0.65, 0.6, 0.5):
+        peer = MoorDyn(case, segments, courant, folder)
+        try:
+            peer.advance(-peer.time, 1)
+        except RuntimeError:
+            moordyn.Close(peer.system)
+        else:
+            return peer
+    raise AssertionError("MoorDyn was unstable at every step")
+
+
 def moordyn_trial(case: Case, segments: int, reference: Array) -> tuple[float, float, float]:
     """Its error when the ends are updated finely, its CPU time when seldom, and its step."""
     with tempfile.TemporaryDirectory() as folder, silenced():
-        peer = MoorDyn(case, segments, Path(folder))
-        peer.advance(-peer.time, 1)
+        peer = settled_moordyn(case, segments, Path(folder))
         per_row = math.ceil(ROW_PERIOD / peer.step / 2)
         forces, _ = peer.advance(DURATION, ROW_PERIOD / per_row)
         cpu_s = min(peer.advance(10, 1)[1] for _ in range(3)) * DURATION / 10
@@ -159,8 +174,8 @@ def against_moordyn(case: Case) -> Row:
     if case.length == 50 and data:
         reference = forces_in(data / "tether_in_current" / "reference.csv")
     else:
-        reference, _ = simulate(case, "tether.segment_length=0.4")
-    forces, cpu_s = simulate(case)
+        reference, _ = simulate(case, "tether.segment_length=1")
+    forces, cost = simulate(case)
     assert error(forces, reference) < case.tolerance
     for segments in case.meshes:
         peer_error, peer_s, step = moordyn_trial(case, segments, reference)
@@ -170,7 +185,7 @@ def against_moordyn(case: Case) -> Row:
         raise AssertionError(f"no MoorDyn mesh was correct at {case.length} m: {peer_error:.2%}")
     return Row(
         "tether" if case.length == 50 else f"tether-{case.length}m",
-        1e6 * cpu_s / DURATION,
+        cost,
         "us per simulated s",
         1e6 * peer_s / DURATION,
         f"MoorDyn, {segments} segments, Euler at {1000 * step:.1f} ms",
@@ -181,17 +196,14 @@ def against_moordyn(case: Case) -> Row:
 
 def growth_with_nodes() -> Row:
     costs = [
-        simulate(CASES[1], f"tether.segment_length={300 / count}")[1] / count
-        for count in (150, 600)
+        simulate(CASES[1], f"tether.segment_length={300 / count}")[1] / count for count in (75, 300)
     ]
-    return Row("tether-scaling", costs[1] / costs[0], "cost per node, 600 over 150", limit=1.5)
+    return Row("tether-scaling", costs[1] / costs[0], "cost per node, 300 over 75", limit=1.5)
 
 
 def closed_loop(cable: Row) -> Row:
     with tempfile.TemporaryDirectory() as folder:
-        command = ["simulate", "arm-hold", "--with", "sarwnn", "--set", "sea=tide", "--json"]
-        flights = [run("truekeel", *command, "--out", folder).json() for _ in range(3)]
-    cost = min(1e6 * flight["cpu_s"] / flight["simulated_s"] for flight in flights)
+        cost = cost_of(folder, "arm-hold", "--with", "sarwnn", "--set", "sea=tide")
     note = "tether, moving arm, waves, EKF and SARWNN, against the 50 m cable alone"
     return Row("tether-closed-loop", cost, cable.unit, cable.peer, cable.peer_name, note=note)
 

@@ -95,7 +95,7 @@ ArmModel::ArmModel(const Arm& arm, double water_density)
   bodies_[count_ - 1].add_point(arm.payload_mass, water_density * arm.payload_volume, tip_);
 }
 
-Posture ArmModel::posture(const JointState& joints) const {
+[[gnu::flatten]] Posture ArmModel::posture(const JointState& joints) const {
   Posture result;
   Mat3 rotation = Mat3::Identity();
   Posture::Point origin{Vec3::Zero(), Vec3::Zero(), Vec3::Zero()};
@@ -130,7 +130,7 @@ Posture ArmModel::posture(const JointState& joints) const {
   return result;
 }
 
-Mat6 ArmModel::inertia(const Posture& posture) const {
+[[gnu::flatten]] Mat6 ArmModel::inertia(const Posture& posture) const {
   Mat6 sum = Mat6::Zero();
   for (int i = 0; i < count_; ++i) {
     const Body& body = bodies_[i];

@@ -104,7 +104,7 @@ double Cable::try_step(const Water& water, const Bdf2& step, const Chain::End& e
   return error / allowed;
 }
 
-void Cable::accept(const Bdf2& step, double paid_out) {
+[[gnu::flatten]] void Cable::accept(const Bdf2& step, double paid_out) {
   segments_[0].rest_length += paid_out;
   length_ += paid_out;
   const double rate = 1 / step.gain;

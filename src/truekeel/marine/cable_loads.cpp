@@ -62,7 +62,8 @@ void Cable::load_at_rest(const Water& water, double restraint) {
     const Vec3& tangent = place.tangent;
     const Vec3 velocity = rate * (node.position - step.hat(past.position, past.position_change));
     const Vec3 acceleration = rate * (velocity - step.hat(past.velocity, past.velocity_change));
-    const Flow flow = water.flow(node.position, time);
+    const Flow flow = water.has_waves() ? water.flow(node.position, time)
+                                        : Flow{water.current(node.position.z())};
 
     const double wet_length = place.wet_share * place.length;
     const double mass = tether_.mass_per_length * place.length;

@@ -11,7 +11,7 @@ constexpr double most_starting_strain = 0.05;
 }  // namespace
 
 Cable::Cable(const Tether& tether, const Water& water, const Vec3& end_W)
-    : tether_(tether), nominal_length_(std::min(tether.segment_length, tether.length / 10)) {
+    : tether_(tether), nominal_length_(tether.spacing()) {
   const double distance = (end_W - tether.top_W).norm();
   length_ = std::max(tether.wanted_length(distance, 0), shortest_tether);
   if (distance > (1 + most_starting_strain) * length_) {

@@ -5,30 +5,38 @@
 #include <cmath>
 
 namespace truekeel::marine {
-namespace {
 
-/// L D L'. Cofactors would be quicker, but lose too many digits on a stiff cable.
-class Factored {
- public:
-  explicit Factored(const Symmetric& a)
-      : x_(1 / a.xx), yx_(a.xy * x_), zx_(a.xz * x_), y_(1 / (a.yy - yx_ * a.xy)) {
-    const double coupling = a.yz - zx_ * a.xy;
-    zy_ = coupling * y_;
-    z_ = 1 / (a.zz - zx_ * a.xz - zy_ * coupling);
-  }
+Chain::Pivot::Pivot(const Symmetric& a) {
+  // The first two reciprocals do not wait for each other, which shortens the sweep's critical path.
+  const double x = 1 / a.xx, y = a.xx / (a.xx * a.yy - a.xy * a.xy);
+  yx = a.xy * x;
+  zx = a.xz * x;
+  const double coupling = a.yz - zx * a.xy;
+  zy = coupling * y;
+  inverse_d = {x, y, 1 / (a.zz - zx * a.xz - coupling * coupling * y)};
+}
 
-  Vec3 solve(double bx, double by, double bz) const {
-    const double forward_y = by - yx_ * bx;
-    const double z = (bz - zx_ * bx - zy_ * forward_y) * z_;
-    const double y = forward_y * y_ - zy_ * z;
-    return {bx * x_ - yx_ * y - zx_ * z, y, z};
-  }
+Chain::Triple Chain::Pivot::forward(double x, double y, double z) const {
+  const double reduced_y = y - yx * x;
+  return {x, reduced_y, z - zx * x - zy * reduced_y};
+}
 
- private:
-  double x_, yx_, zx_, y_, zy_, z_;
-};
+Vec3 Chain::Pivot::back(const Triple& b) const {
+  const double z = b.z * inverse_d.z, y = b.y * inverse_d.y - zy * z;
+  return {b.x * inverse_d.x - zx * z - yx * y, y, z};
+}
 
-}  // namespace
+double Chain::Pivot::product(const Triple& a, const Triple& b) const {
+  return a.x * b.x * inverse_d.x + a.y * b.y * inverse_d.y + a.z * b.z * inverse_d.z;
+}
+
+Vec3 Chain::Linearised::move(const Vec3& next) const {
+  const auto row = [&](double Triple::* part) {
+    return force.*part + spring[0].*part * next.x() + spring[1].*part * next.y() +
+           spring[2].*part * next.z();
+  };
+  return pivot.back({row(&Triple::x), row(&Triple::y), row(&Triple::z)});
+}
 
 double Chain::bed_push(const Node& node) const {
   return node.bed_stiffness * (node.position.z() - bed_depth);
@@ -66,25 +74,24 @@ bool Chain::iterate(const End& end, double tolerance) {
     if (i == 0) {
       first_force = nodes[0].force + pull;
       first_spring_ = k;
-      line.offset.setZero();
-      line.gain.setZero();
       force = -pull;
       stiffness = k;
       continue;
     }
     add_own_loads(nodes[i]);
     force += pull;
-    const Factored pivot(stiffness + k);
-    const Vec3 x = pivot.solve(k.xx, k.xy, k.xz), y = pivot.solve(k.xy, k.yy, k.yz),
-               z = pivot.solve(k.xz, k.yz, k.zz);
-    line.gain.col(0) = x;
-    line.gain.col(1) = y;
-    line.gain.col(2) = z;
-    line.offset = pivot.solve(force.x(), force.y(), force.z());
-    force = k * line.offset - pull;
-    const Vec3 kx = k * x, ky = k * y, kz = k * z;
-    stiffness = {k.xx - kx.x(), k.yy - ky.y(), k.zz - kz.z(),
-                 k.xy - ky.x(), k.xz - kz.x(), k.yz - kz.y()};
+    const Pivot pivot(stiffness + k);
+    const Triple x = pivot.forward(k.xx, k.xy, k.xz), y = pivot.forward(k.xy, k.yy, k.yz),
+                 z = pivot.forward(k.xz, k.yz, k.zz),
+                 f = pivot.forward(force.x(), force.y(), force.z());
+    line.pivot = pivot;
+    line.force = f;
+    line.spring = {x, y, z};
+    force = {pivot.product(x, f) - pull.x(), pivot.product(y, f) - pull.y(),
+             pivot.product(z, f) - pull.z()};
+    stiffness = {k.xx - pivot.product(x, x), k.yy - pivot.product(y, y),
+                 k.zz - pivot.product(z, z), k.xy - pivot.product(x, y),
+                 k.xz - pivot.product(x, z), k.yz - pivot.product(y, z)};
   }
 
   force += nodes.back().force;
@@ -109,7 +116,7 @@ bool Chain::iterate(const End& end, double tolerance) {
     }
 
     const Linearised& line = linearised_[i];
-    const Vec3 inner_move = line.offset + line.gain * move;
+    const Vec3 inner_move = i > 0 ? line.move(move) : Vec3::Zero();
     const Vec3 opening = move - inner_move;
     const double stretch = line.direction.dot(opening);
     Spring& spring = springs[i];

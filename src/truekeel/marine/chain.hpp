@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "truekeel/core/linalg.hpp"
@@ -68,12 +69,35 @@ struct Chain {
   bool iterate(const End& end, double tolerance);
 
  private:
-  /// Of a spring and the node before it: that node moves by offset + gain (the next one's move).
+  /// Three plain numbers, which stay in registers better than a Vec3.
+  struct Triple {
+    double x, y, z;
+  };
+
+  /// A node's stiffness as L D L'. Cofactors would lose too many digits on a stiff cable.
+  struct Pivot {
+    double yx, zx, zy;
+    Triple inverse_d;
+
+    Pivot() = default;
+    explicit Pivot(const Symmetric& a);
+    /// inv(L) b, then inv(L') inv(D) b; and a' inv(D) b.
+    Triple forward(double x, double y, double z) const;
+    Vec3 back(const Triple& b) const;
+    double product(const Triple& a, const Triple& b) const;
+  };
+
+  /// A spring and the node before it, with the node's force and the spring's stiffness times
+  /// inv(L).
   struct Linearised {
     Vec3 direction;
     double length;
-    Vec3 offset;
-    Mat3 gain;
+    Pivot pivot;
+    Triple force;
+    std::array<Triple, 3> spring;
+
+    /// The node's move, given the next one's.
+    Vec3 move(const Vec3& next) const;
   };
 
   Vec3 eliminate(const End& end);

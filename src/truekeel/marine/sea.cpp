@@ -3,7 +3,6 @@
 #include <array>
 
 #include "truekeel/core/random.hpp"
-#include "truekeel/marine/curve.hpp"
 
 namespace truekeel::marine {
 namespace {
@@ -146,12 +145,7 @@ Water::Sample Water::sample(const WaveGroup& group, const Vec3& p_W, double time
   return {phase.cast<float>(), direct + mirrored, direct - mirrored};
 }
 
-Vec3 Water::current(double depth) const {
-  if (sea_.profile_depths.empty()) return current_W_;
-  return interpolate(sea_.profile_depths, sea_.profile_shares, depth) * current_W_;
-}
-
-Flow Water::flow(const Vec3& p_W, double time) const {
+[[gnu::flatten]] Flow Water::flow(const Vec3& p_W, double time) const {
   using Lanes = WaveGroup::Lanes;
   if (waves_.empty()) return {current(p_W.z())};
   Eigen::Array<float, lanes, 6> sums = Eigen::Array<float, lanes, 6>::Zero();
@@ -172,7 +166,7 @@ Flow Water::flow(const Vec3& p_W, double time) const {
   return {current(p_W.z()) + Vec3(total(0), total(1), total(2)), {total(3), total(4), total(5)}};
 }
 
-double Water::elevation(const Vec3& p_W, double time) const {
+[[gnu::flatten]] double Water::elevation(const Vec3& p_W, double time) const {
   double sum = 0;
   for (const WaveGroup& group : waves_) {
     sum += (group.amplitude * sample(group, p_W, time).phase.cos()).sum();
@@ -180,7 +174,7 @@ double Water::elevation(const Vec3& p_W, double time) const {
   return sum;
 }
 
-double Water::pressure_depth(const Vec3& p_W, double time) const {
+[[gnu::flatten]] double Water::pressure_depth(const Vec3& p_W, double time) const {
   double depth = p_W.z();
   for (const WaveGroup& group : waves_) {
     if (p_W.z() > group.reach) continue;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "truekeel/core/fields.hpp"
+#include "truekeel/marine/curve.hpp"
 #include "truekeel/marine/motion.hpp"
 
 namespace truekeel::marine {
@@ -54,7 +55,10 @@ class Water {
   double wave_reach() const { return sea_.wave_height; }
 
   /// Without the waves, in W.
-  Vec3 current(double depth) const;
+  Vec3 current(double depth) const {
+    if (sea_.profile_depths.empty()) return current_W_;
+    return interpolate(sea_.profile_depths, sea_.profile_shares, depth) * current_W_;
+  }
   /// Current and waves.
   Flow flow(const Vec3& p_W, double time) const;
   /// Of the surface above p_W, upwards.

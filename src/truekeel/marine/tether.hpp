@@ -37,7 +37,7 @@ struct Tether {
   double added_mass = 1;
   std::optional<double> working_load;
   double seabed_friction = 0.5;
-  double segment_length = 2;  ///< At most; a short tether still has ten segments.
+  std::optional<double> segment_length;
 
   Vec3 top_W{-10, 0, 0};
   double heave = 0;  ///< Amplitude of the ship's end.
@@ -45,6 +45,8 @@ struct Tether {
   Winch winch;
 
   double area() const { return pi / 4 * square(diameter); }
+  /// Of the nodes: `segment_length`, or its default.
+  double spacing() const;
   /// Per metre, downwards, under water.
   double weight_in(double water_density) const;
   /// The length that the winch aims for when the ends are `distance` apart.

@@ -35,6 +35,7 @@ thruster = { commands = [-1, 0, 1], thrusts = [-150, 0, 150], dead_band = 20 }
 [vehicle.tether]
 length = 15
 wet_weight = 0.5
+segment_length = 1.5
 top = [-10, 0, -1]
 heave = 0.2
 winch = { mode = "follow", speed = 0.05, acceleration = 0.2, slack = 1.3 }
