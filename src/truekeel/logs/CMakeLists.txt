@@ -1,4 +1,4 @@
-truekeel_library(logs PUBLIC truekeel::files $<TARGET_NAME_IF_EXISTS:truekeel::guard> truekeel::wire)
+truekeel_library(logs PUBLIC truekeel::files truekeel::guard truekeel::wire)
 
 # Debian 12 has no CMake packages for most of these.
 foreach(library zstd lz4 bz2 sqlite3 deflate)

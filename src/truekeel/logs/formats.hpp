@@ -24,4 +24,16 @@ const Format& format_of(const Path& path);
 std::vector<std::string> text_offers(const Path& path, const Options& options);
 void read_text(const Log& log, Collector& collector);
 
+std::vector<std::string> bag_offers(const Path& path, const Options& options);
+void read_bags(const Log& log, Collector& collector);
+std::optional<Mounting> bag_mounting(const Log& log, const Options& options);
+
+bool is_tlog(Bytes start);
+std::vector<std::string> ardupilot_offers(const Path& path, const Options& options);
+void read_tlog(const Log& log, Collector& collector);
+void read_dataflash(const Log& log, Collector& collector);
+std::optional<Mounting> ardupilot_mounting(const Log& log, const Options& options);
+
+void read_dvl_json(const Log& log, Collector& collector);
+
 }  // namespace truekeel::logs

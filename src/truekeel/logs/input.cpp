@@ -40,6 +40,12 @@ std::size_t utf16_to_utf8(Input& inner, std::span<char> out, bool swapped, const
 
 }  // namespace
 
+std::string printable(Bytes text, std::size_t longest) {
+  std::string shown(text.substr(0, longest));
+  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
+  return text.size() > longest ? shown + "..." : shown;
+}
+
 Input Input::open(const Path& path) {
   Input input(path);
   const Bytes start = input.peek(4);

@@ -21,6 +21,9 @@ inline constexpr std::size_t largest_record = std::size_t{256} << 20;
 
 inline constexpr Bytes zstd_magic = "\x28\xB5\x2F\xFD";
 
+/// A name from a file, shortened and safe for a terminal.
+std::string printable(Bytes text, std::size_t longest = 200);
+
 /// A window that slides over a file of any length.
 class Input {
  public:

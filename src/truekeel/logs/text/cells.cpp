@@ -7,6 +7,7 @@
 
 #include "truekeel/core/text.hpp"
 #include "truekeel/logs/collector.hpp"
+#include "truekeel/logs/input.hpp"
 #include "truekeel/logs/units.hpp"
 
 namespace truekeel::logs::text {
@@ -214,11 +215,6 @@ std::optional<Nanos> parse_date_time(Text cell, DateOrder order) {
   return date.value_or(0) + *clock - *zone;
 }
 
-std::string quoted_cell(Text cell) {
-  constexpr std::size_t longest = 60;
-  std::string shown(cell.substr(0, longest));
-  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
-  return "'" + shown + (cell.size() > longest ? "...'" : "'");
-}
+std::string quoted_cell(Text cell) { return "'" + printable(cell, 60) + "'"; }
 
 }  // namespace truekeel::logs::text

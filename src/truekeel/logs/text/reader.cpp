@@ -133,7 +133,7 @@ class Reader {
     for (const Path& path : log.files) {
       File& file = files_.emplace_back(path, collector);
       for (const std::string& name : file.layout.names) {
-        if (!name.empty()) collector.summary.contents.push_back(name);
+        if (!name.empty()) collector.summary.contents.push_back(printable(name));
       }
       for (Feed& feed : file.feeds) {
         if (&feed == file.gyro || &feed == file.accel) continue;
