@@ -109,9 +109,15 @@ class Lean:
         return abs(now.roll)
 
 
-def test_a_guard_stops_on_a_detector_in_python_and_latches(guard_file):
+def test_a_guard_stops_on_a_detector_in_python_and_latches():
+    drives = [
+        truekeel.simulate("nominal", with_="none", seed=seed, mcap=True, out=f"{seed}")
+        for seed in range(3)
+    ]
+    quick = {"training.steps": 20, "network.units": 8}
+    truekeel.train([drive["mcap"] for drive in drives], vehicle="asguard", set=quick, out="a.guard")
     truekeel.add_detector("lean", Lean, threshold=0.3)
-    guard = truekeel.Guard(guard_file, with_="lean")
+    guard = truekeel.Guard("a.guard", with_="lean")
     noise = np.random.default_rng(0).normal(0, 0.003, (1000, 6))
     for i, wobble in enumerate(noise):
         roll, rate = (0, 0) if i < 400 else (0.001 * (i - 400), 0.1)

@@ -1,7 +1,11 @@
 #include <fmt/format.h>
 
 #include "truekeel/commands/simulator.hpp"
+#include "truekeel/core/rotation.hpp"
 #include "truekeel/files/csv.hpp"
+#include "truekeel/files/settings.hpp"
+#include "truekeel/guard/vehicle.hpp"
+#include "truekeel/logs/mcap_writer.hpp"
 
 namespace truekeel::commands {
 namespace {
@@ -12,6 +16,7 @@ struct Options {
   std::string guard;
   std::int64_t seed = 0;
   std::string out;
+  bool mcap = false;
   Value set;
 
   void declare(Fields& f) {
@@ -21,6 +26,7 @@ struct Options {
     f.path("guard", guard, "A guard file; by default a preset rover's is trained and cached");
     f.integer("seed", seed, "", {0}, "Decides the sea or terrain, the noise and the model errors");
     f.path("out", out, "Folder for trace.csv and report.html; by default under out/");
+    f.flag("mcap", mcap, "Also write trace.mcap, a ROS 2 bag of standard messages");
     f.raw("set", set, "Change a setting, as in sea=swell");
   }
 };
@@ -32,6 +38,13 @@ void write_trace(const files::Path& folder, const Trace& trace) {
   }
   files::write_csv(folder / "trace.csv", streams);
   if (const Stream* imu = trace.find("imu")) files::write_csv(folder / "imu.csv", *imu);
+}
+
+logs::McapFrames frames_of(const Value& settings) {
+  const Value* rover = settings.find("rover");
+  if (rover == nullptr) return {.marine = true};
+  const std::vector<double> mount = files::load<guard::Vehicle>(*rover).mount;
+  return {.R_BS = mount.empty() ? Mat3::Identity() : rotation_from_rpy(Vec3(mount.data()))};
 }
 
 Result simulate(const Options& options, const Context& context) {
@@ -63,6 +76,10 @@ Result simulate(const Options& options, const Context& context) {
                               {"metrics", metric_values(run.metrics)},
                               {"simulated_s", run.simulated_s},
                               {"cpu_s", cpu_s}});
+  if (options.mcap) {
+    logs::write_mcap(folder / "trace.mcap", run.trace, frames_of(settings));
+    result.json["mcap"] = (folder / "trace.mcap").string();
+  }
   Table& table = result.tables.emplace_back(Table{page.title, {"Metric", "Value"}});
   for (const Metric& each : run.metrics) table.rows.push_back({each.name, each.value});
   write_report(folder / "report.html", page, result);
