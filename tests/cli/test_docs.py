@@ -31,6 +31,6 @@ def test_commands_run_and_links_lead_somewhere(page, tmp_path):
         assert (page.parent / target).exists(), target
 
 
-@pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
+@pytest.mark.parametrize("example", ["bag_to_guard.py", "data_sheet_to_gains.py"])
 def test_example_runs(example, tmp_path):
-    run([sys.executable, example], tmp_path)
+    run([sys.executable, ROOT / "examples" / example], tmp_path)

@@ -284,7 +284,9 @@ void Fields::sources(Text key, std::vector<Value>& values, Text help) {
 }
 
 void Fields::raw(Text key, Value& value, Text help) {
-  if (const Value* typed = visit(field(key, Type::raw, value, help))) value = *typed;
+  if (const Value* typed = visit(field(key, Type::raw, value, help))) {
+    value = typed->is(Kind::table) ? dotted_keys_nested(*typed) : *typed;
+  }
 }
 
 Value Fields::nested(Text key, const Value* source, const Declare& declare) {

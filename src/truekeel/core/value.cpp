@@ -162,6 +162,7 @@ Value dotted_keys_nested(const Value& table) {
   if (!table.is(Value::Kind::table) && !table.is(Value::Kind::none))
     table.refuse("expected a table of settings");
   Value nested = Value::table();
+  nested.origin = table.origin;
   for (std::size_t i = 0; i < table.keys().size(); ++i)
     nested.set(table.keys()[i], table.items()[i]);
   return nested;

@@ -18,7 +18,6 @@ struct Options {
 /// What decides the runs. The metric to rank by may change without repeating them.
 Value plan_of(const study::Campaign& campaign) {
   Value plan = to_value(campaign);
-  plan["set"] = dotted_keys_nested(campaign.set);
   for (const char* key : {"metric", "worst", "guard"}) plan.erase(key);
   return plan;
 }
