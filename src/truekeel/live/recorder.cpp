@@ -5,6 +5,7 @@
 #include <array>
 #include <charconv>
 #include <cstring>
+#include <ctime>
 #include <fstream>
 
 #include "truekeel/core/error.hpp"
@@ -90,6 +91,13 @@ void Recorder::flush() {
       throw std::runtime_error(name_ + ": the recording cannot go on: " + std::strerror(errno));
     unwritten_.erase(0, written);
   }
+}
+
+std::string new_recording_path(const std::string& stem) {
+  const std::time_t now = std::time(nullptr);
+  std::array<char, 32> date{};
+  std::strftime(date.data(), date.size(), "-%Y%m%d-%H%M%S-", std::gmtime(&now));
+  return "out/" + stem + date.data() + std::to_string(getpid()) + ".calls";
 }
 
 std::vector<double> Record::numbers() const {

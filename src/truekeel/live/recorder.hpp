@@ -33,6 +33,9 @@ class Recorder {
   std::string unwritten_;
 };
 
+/// out/STEM-DATE-TIME-PROCESS.calls
+std::string new_recording_path(const std::string& stem);
+
 struct Record {
   Nanos time = 0;
   std::string kind;

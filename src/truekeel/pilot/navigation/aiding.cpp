@@ -41,9 +41,9 @@ class Fusion {
         dt_(dt),
         correction_(belief, tape) {}
 
-  void attitude(const AttitudeSample& sample);
-  void depth(const DepthSample& sample);
-  void bottom_track(const DvlSample& sample);
+  void attitude(const AttitudeSample& sample, bool is_borne_out);
+  void depth(const DepthSample& sample, bool is_borne_out);
+  void bottom_track(const DvlSample& sample, bool is_borne_out);
   void water_track(const DvlSample& sample);
   void fix(const FixSample& sample);
   void current(const CurrentSample& sample);
@@ -56,7 +56,8 @@ class Fusion {
   Vec6 nu_at(Nanos time) const { return belief_.nu() - age(time) * belief_.nu_dot; }
   void date(Triple& seen, Nanos time) const;
   bool is_wild(std::span<const Observation> rows, double slack) const;
-  bool admits(Gate& gate, std::span<const Observation> rows, double slack, int doubted);
+  bool admits(Gate& gate, std::span<const Observation> rows, double slack, int doubted,
+              bool is_borne_out);
   void doubt(int start, std::span<const Observation> rows);
   Triple dvl_rows(const DvlSample& sample, const Vec3& water_B) const;
   Triple position_rows(Nanos time, const Vec3& measured_W, const Vec3& r_B, double noise) const;
@@ -94,9 +95,10 @@ void Fusion::doubt(int start, std::span<const Observation> rows) {
   belief_.P.diagonal().segment(start, std::ssize(rows)).array() += miss;
 }
 
-bool Fusion::admits(Gate& gate, std::span<const Observation> rows, double slack, int doubted) {
+bool Fusion::admits(Gate& gate, std::span<const Observation> rows, double slack, int doubted,
+                    bool is_borne_out) {
   if (is_wild(rows, slack)) {
-    if (gate.rejected_in_a_row++ < patience) {
+    if (gate.rejected_in_a_row++ < patience && !is_borne_out) {
       ++gate.rejected;
       return false;
     }
@@ -107,7 +109,7 @@ bool Fusion::admits(Gate& gate, std::span<const Observation> rows, double slack,
   return true;
 }
 
-void Fusion::attitude(const AttitudeSample& sample) {
+void Fusion::attitude(const AttitudeSample& sample, bool is_borne_out) {
   const double deviation = belief_.get(at::deviation).dot(belief_.harmonics);
   const Mat3 measured = rotation_from_rpy(sample.rpy - deviation * Vec3::UnitZ());
   const Mat3 back = -age(sample.time) * belief_.R_WB;
@@ -119,7 +121,7 @@ void Fusion::attitude(const AttitudeSample& sample) {
   seen.depends_on(at::turn, Mat3::Identity());
   date(seen, sample.time);
   seen.rows[2].H.segment<3>(at::deviation) = belief_.harmonics;
-  if (!admits(belief_.compass, seen.rows, attitude_slack, at::turn)) return;
+  if (!admits(belief_.compass, seen.rows, attitude_slack, at::turn, is_borne_out)) return;
 
   Vec3 surprise_W;
   for (int i = 0; i < 3; ++i) surprise_W[i] = correction_.fuse(seen.rows[i]).in_sd();
@@ -142,7 +144,7 @@ Triple Fusion::position_rows(Nanos time, const Vec3& measured_W, const Vec3& r_B
 
 // Under a crest the gauge reads deep by as much as the water there has risen, which is its downward
 // acceleration over the frequency squared.
-void Fusion::depth(const DepthSample& sample) {
+void Fusion::depth(const DepthSample& sample, bool is_borne_out) {
   Observation seen = position_rows(sample.time, sample.depth * Vec3::UnitZ(), aiding_.depth.r_B,
                                    aiding_.depth.noise)
                          .rows[2];
@@ -151,7 +153,8 @@ void Fusion::depth(const DepthSample& sample) {
   seen.residual -= head_per_acceleration * belief_.x[at::wave_acceleration + 2];
   // One frequency stands for a spectrum.
   seen.variance += square(0.5) * belief_.learned.wave_variance.z() * head_per_acceleration;
-  if (admits(belief_.depth, {&seen, 1}, depth_slack, at::position + 2)) correction_.fuse(seen);
+  if (admits(belief_.depth, {&seen, 1}, depth_slack, at::position + 2, is_borne_out))
+    correction_.fuse(seen);
 }
 
 Triple Fusion::dvl_rows(const DvlSample& sample, const Vec3& water_B) const {
@@ -163,12 +166,13 @@ Triple Fusion::dvl_rows(const DvlSample& sample, const Vec3& water_B) const {
   seen.depends_on(at::velocity, scale * aiding_.R_SB);
   seen.depends_on(at::rate, -scale * aiding_.R_SB * skew(aiding_.dvl.r_B));
   seen.depends_on(at::dvl_bias, Mat3::Identity());
-  for (int i = 0; i < 3; ++i) seen.rows[i].H[at::dvl_scale] = v_S[i];
+  // The depth gauge could teach the scale too, but a slight tilt of the mounting would mislead it.
+  for (int i = 0; i < 2; ++i) seen.rows[i].H[at::dvl_scale] = v_S[i];
   date(seen, sample.time);
   return seen;
 }
 
-void Fusion::bottom_track(const DvlSample& sample) {
+void Fusion::bottom_track(const DvlSample& sample, bool is_borne_out) {
   // Exact zeros are what a DVL without lock sends, flagged or not. They are taken for rest only
   // where there is no model to bridge with and the vehicle had already all but stopped.
   if (sample.v_S.isZero(0) && (aiding_.has_hull || belief_.last_dvl_speed > nearly_still)) {
@@ -176,7 +180,10 @@ void Fusion::bottom_track(const DvlSample& sample) {
     return;
   }
   const Triple seen = dvl_rows(sample, Vec3::Zero());
-  if (!admits(belief_.dvl, seen.rows, dvl_slack, at::velocity)) return;
+  // A model that keeps contradicting the DVL must give way, or it would hide a runaway.
+  if (belief_.dvl.rejected_in_a_row == patience && is_wild(seen.rows, dvl_slack))
+    belief_.learned.noise_gain.head<3>() *= 10;
+  if (!admits(belief_.dvl, seen.rows, dvl_slack, at::velocity, is_borne_out)) return;
   belief_.last_dvl_speed = sample.v_S.norm();
 
   Vec3 surprise_S;
@@ -279,12 +286,12 @@ void Aiding::correct(Belief& belief, const Step& step, const Transition& transit
                      Tape* tape) const {
   Fusion fusion(*this, belief, transition, dt, tape);
   if (step.gyro.count > 0) fusion.gyro(step.gyro);
-  if (step.attitude) fusion.attitude(*step.attitude);
+  if (step.attitude) fusion.attitude(*step.attitude, step.borne_out.attitude);
   if (step.accelerometer.count > 0 && dt > 0) fusion.accelerometer(step.accelerometer);
   if (step.current) fusion.current(*step.current);
-  if (step.dvl) fusion.bottom_track(*step.dvl);
+  if (step.dvl) fusion.bottom_track(*step.dvl, step.borne_out.dvl);
   if (step.water_track) fusion.water_track(*step.water_track);
-  if (step.depth) fusion.depth(*step.depth);
+  if (step.depth) fusion.depth(*step.depth, step.borne_out.depth);
   if (step.fix) fusion.fix(*step.fix);
   fusion.apply();
 }

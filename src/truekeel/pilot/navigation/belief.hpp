@@ -93,6 +93,10 @@ struct Step {
   std::optional<FixSample> fix;
   std::optional<CurrentSample> current;
   Average gyro, accelerometer;
+  /// In a log, the samples that follow can show that a sudden change is no outlier.
+  struct {
+    bool dvl = false, attitude = false, depth = false;
+  } borne_out;
 
   /// Keeps the newest of each kind. False for a sample that is repeated, absurd or of no use.
   bool add(const Measurement& measurement);

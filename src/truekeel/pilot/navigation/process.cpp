@@ -16,13 +16,14 @@ struct Restlessness {
   double linear, angular, memory;
 };
 constexpr Restlessness with_hull{0.007, 0.05, 5};
-constexpr Restlessness without_hull{0.1, 0.3, 2};
+constexpr Restlessness without_hull{0.07, 0.3, 0.7};
 
-constexpr double mean_disturbance_memory = 15, longest_coast = 10;  // s
-constexpr double current_wander = 0.003;                            // m/s per root second
+constexpr double mean_disturbance_memory = 15;  // s
+constexpr double current_wander = 0.003;        // m/s per root second
 /// The shares of the applied wrench's changes, the drag and the Munk moment that are in doubt.
 constexpr double applied_doubt = 0.1, drag_doubt = 0.06, munk_doubt = 0.05;
 constexpr double first_drag_error = 0.25;
+constexpr double heave_doubt = 10;
 /// The axes of the states at::drag_error.
 constexpr std::array drag_axes{0, 1, 2, 5};
 
@@ -40,7 +41,9 @@ Vec6 drag_errors(const Belief& belief) {
 }  // namespace
 
 Process::Process(const std::optional<Body>& body, const marine::Sensors& sensors)
-    : current_is_measured_(sensors.adcp), rate_is_measured_(sensors.gyro) {
+    : longest_coast_(std::max(30.0, 3 / sensors.dvl.sampling.rate)),
+      current_is_measured_(sensors.adcp),
+      rate_is_measured_(sensors.gyro) {
   if (!body) return;
   hull_.emplace(body->hull);
   Mat6 factor = body->mass;
@@ -125,6 +128,12 @@ void Process::add_noise(Belief& belief, const Vec6& applied, double dt) const {
       stacked(Vec3::Constant(restless.linear), Vec3::Constant(restless.angular)));
   Vec6 variance = wander.cwiseAbs2().cwiseProduct(belief.learned.noise_gain) * dt;
   if (hull_) variance += doubt_in_model(belief, applied, dt);
+  if (!hull_ && belief.seconds_without(belief.dvl) > longest_coast_ / 10) {
+    // Coasting, a smooth past is no promise. And a change of depth is to be put down to heave, not
+    // to surge along a slight pitch.
+    variance = variance.cwiseMax(wander.cwiseAbs2() * dt);
+    variance[2] += heave_doubt * variance.head<2>().sum();
+  }
 
   const Mat3 spread_W = belief.R_WB * variance.head<3>().cwiseSqrt().asDiagonal();
   belief.P.block<3, 3>(at::force, at::force) += spread_W * spread_W.transpose();
@@ -150,8 +159,8 @@ void Process::move_body(Belief& belief, const Vec6& applied, double dt,
   } else {
     wrench.head<3>() += R_BW * flow.acceleration_W;
     // With nothing to go on, a velocity is not held for ever.
-    if (belief.seconds_without(belief.dvl) > longest_coast)
-      wrench.head<3>() -= nu.head<3>() / longest_coast;
+    if (belief.seconds_without(belief.dvl) > longest_coast_)
+      wrench.head<3>() -= nu.head<3>() / longest_coast_;
   }
 
   // Each axis relaxes exponentially under its own damping, so no hull is too stiff for the step.

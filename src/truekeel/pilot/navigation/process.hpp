@@ -43,6 +43,7 @@ class Process {
   Vec6 linear_damping_ = Vec6::Zero(), quadratic_damping_ = Vec6::Zero();
   /// The wrench for each unit of the water's acceleration, in B.
   Eigen::Matrix<double, 6, 3> flow_inertia_ = Eigen::Matrix<double, 6, 3>::Identity();
+  double longest_coast_;
   bool current_is_measured_, rate_is_measured_;
 };
 

@@ -59,25 +59,25 @@ struct Hindsight {
 
 }  // namespace
 
-Belief filter_all(const Filter& filter, std::span<const Step> steps, const Vec2& start_W,
+Belief filter_all(const Filter& filter, const Steps& steps, const Vec2& start_W,
                   const OnEstimate& on_estimate) {
   Belief belief;
   filter.start(belief, start_W);
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    filter.advance(belief, steps[i]);
+  for (std::size_t i = 0; i < steps.count; ++i) {
+    filter.advance(belief, steps.at(i));
     on_estimate(i, filter.estimate(belief));
   }
   return belief;
 }
 
-Belief smooth_all(const Filter& filter, std::span<const Step> steps, const Vec2& start_W,
+Belief smooth_all(const Filter& filter, const Steps& steps, const Vec2& start_W,
                   const OnEstimate& on_estimate) {
   Belief last;
   filter.start(last, start_W);
   std::vector<Belief> before_stretch;
-  for (std::size_t i = 0; i < steps.size(); ++i) {
+  for (std::size_t i = 0; i < steps.count; ++i) {
     if (i % stretch_length == 0) before_stretch.push_back(last);
-    filter.advance(last, steps[i]);
+    filter.advance(last, steps.at(i));
   }
 
   Hindsight hindsight;
@@ -85,12 +85,12 @@ Belief smooth_all(const Filter& filter, std::span<const Step> steps, const Vec2&
   std::vector<Tape> tapes(stretch_length);
   for (; !before_stretch.empty(); before_stretch.pop_back()) {
     const std::size_t first = (before_stretch.size() - 1) * stretch_length;
-    const std::size_t count = std::min(stretch_length, steps.size() - first);
+    const std::size_t count = std::min(stretch_length, steps.count - first);
     for (std::size_t i = 0; i < count; ++i) {
       beliefs[i] = i == 0 ? before_stretch.back() : beliefs[i - 1];
       tapes[i].transitions.clear();
       tapes[i].updates.clear();
-      filter.advance(beliefs[i], steps[first + i], &tapes[i]);
+      filter.advance(beliefs[i], steps.at(first + i), &tapes[i]);
     }
     for (std::size_t i = count; i-- > 0;) {
       hindsight.correct(beliefs[i]);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "truekeel/core/rotation.hpp"
+#include "truekeel/sim/rov/plant.hpp"
 
 namespace truekeel::sim::rov {
 namespace {
@@ -32,6 +33,12 @@ void SensorFaults::declare(Fields& f) {
            "its speed through the water");
 }
 
+SensedTruth sensed_truth(const Plant& plant) {
+  const auto& [p_W, R_WB, nu] = plant.truth().body;
+  return {p_W, R_WB, nu, plant.water().current(p_W.z()),
+          plant.water().pressure_depth(p_W, plant.truth().time) - p_W.z()};
+}
+
 bool Sensors::Source::is_due(Nanos now, const marine::Sampling& sampling) {
   if (now < next) return false;
   const Nanos period = to_nanos(1 / sampling.rate);
@@ -43,7 +50,8 @@ Vec3 Sensors::Source::noise(double deviation) {
   return deviation * Vec3{random.normal(), random.normal(), random.normal()};
 }
 
-Sensors::Sensors(const marine::Sensors& fitted, SensorFaults faults, std::uint64_t seed)
+Sensors::Sensors(const marine::Sensors& fitted, SensorFaults faults, std::uint64_t seed,
+                 std::optional<std::uint64_t> noise_seed)
     : fitted_(fitted),
       faults_(std::move(faults)),
       R_BS_(rotation_from_rpy(fitted.dvl.rpy_BS)),
@@ -65,6 +73,10 @@ Sensors::Sensors(const marine::Sensors& fitted, SensorFaults faults, std::uint64
     adcp_.scale += adcp_.random.sign() * fitted.adcp->scale;
     adcp_.bias.z() = adcp_.random.sign() * fitted.adcp->direction;
   }
+  if (!noise_seed) return;
+  Random seeds(*noise_seed, "noise");
+  for (Source* source : {&dvl_, &compass_, &depth_, &gyro_, &accelerometer_, &fixes_, &adcp_})
+    source->random = Random(seeds.bits());
 }
 
 std::span<const pilot::Measurement> Sensors::sample(Nanos now, const SensedTruth& truth) {

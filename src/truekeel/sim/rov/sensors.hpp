@@ -32,10 +32,15 @@ struct SensedTruth {
   double wave_head = 0;           ///< What the waves add to the pressure, in metres of water.
 };
 
+class Plant;
+SensedTruth sensed_truth(const Plant& plant);
+
 /// Turns the truth into late, noisy and biased samples. Copyable, for a snapshot.
 class Sensors {
  public:
-  Sensors(const marine::Sensors& fitted, SensorFaults faults, std::uint64_t seed);
+  /// A `noise_seed` is for another dive with the same instruments: it leaves their constant errors.
+  Sensors(const marine::Sensors& fitted, SensorFaults faults, std::uint64_t seed,
+          std::optional<std::uint64_t> noise_seed = {});
 
   /// Call at each step of the plant. Gives the samples that have arrived since the last call; they
   /// stay valid until the next one.

@@ -1,0 +1,87 @@
+#include "truekeel/live/ardusub/session.hpp"
+
+#include <algorithm>
+
+#include "truekeel/core/error.hpp"
+#include "truekeel/files/toml.hpp"
+
+namespace truekeel::live {
+namespace {
+
+// The live run starts from the text too, so that both round degrees to radians alike.
+CompanionSettings settings_from(const std::string& text, const std::string& place) {
+  CompanionSettings settings;
+  from_value(files::parse_toml(text, {place}), settings);
+  return settings;
+}
+
+std::array<double, 7> numbers_of(const Companion::Decision& decision) {
+  std::array<double, 7> numbers{static_cast<double>(decision.state)};
+  std::ranges::copy(decision.channels, numbers.begin() + 1);
+  return numbers;
+}
+
+}  // namespace
+
+Session::Session(const CompanionSettings& settings, Companion::Outlets outlets,
+                 const files::Path& recording)
+    : settings_text_(files::toml_text(to_value(settings))),
+      companion_(settings_from(settings_text_, "settings"), std::move(outlets)),
+      recorder_(recording, ardusub_program) {
+  recorder_.write("settings", 0, settings_text_);
+  recorder_.flush();
+}
+
+bool Session::hear_mavlink(Nanos now, wire::Bytes datagram) {
+  recorder_.write("mavlink", now, datagram);
+  return companion_.hear_mavlink(now, datagram);
+}
+
+void Session::hear_dvl(Nanos now, std::string_view line) {
+  recorder_.write("dvl", now, line);
+  companion_.hear_dvl(now, line);
+}
+
+void Session::hear_order(Nanos now, std::string_view line) {
+  recorder_.write("order", now, line);
+  companion_.hear_order(now, line);
+}
+
+void Session::step(Nanos now) {
+  companion_.step(now);
+  recorder_.write("step", now, numbers_of(companion_.decision()));
+  recorder_.flush();
+}
+
+Replayed replay_session(const files::Path& recording, const Companion::Outlets& outlets,
+                        const std::function<void(Nanos now, const Companion&)>& after_step) {
+  Replayed replayed;
+  std::optional<Companion> companion;
+  Nanos last_time = 0;
+  read_recording(recording, [&](const Record& record) {
+    if (record.time < std::exchange(last_time, record.time) || record.time > Nanos{1} << 61)
+      throw InputError(record.place + ": a recording's times must rise from zero");
+    if (!companion) {
+      if (record.kind != "settings") throw InputError(record.place + ": settings must come first");
+      companion.emplace(settings_from(record.bytes, record.place), outlets);
+    } else if (record.kind == "mavlink") {
+      companion->hear_mavlink(record.time, record.bytes);
+    } else if (record.kind == "dvl") {
+      companion->hear_dvl(record.time, record.bytes);
+    } else if (record.kind == "order") {
+      companion->hear_order(record.time, record.bytes);
+    } else if (record.kind == "step") {
+      companion->step(record.time);
+      ++replayed.decisions;
+      if (!std::ranges::equal(record.numbers(), numbers_of(companion->decision())) &&
+          replayed.differing++ == 0)
+        replayed.first_difference = record.place;
+      after_step(record.time, *companion);
+    } else {
+      throw InputError(record.place + ": " + record.kind + " is not a kind of record");
+    }
+  });
+  return replayed;
+}
+
+}  // namespace truekeel::live

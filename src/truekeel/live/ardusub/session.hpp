@@ -1,0 +1,40 @@
+#pragma once
+
+#include "truekeel/live/ardusub/companion.hpp"
+#include "truekeel/live/recorder.hpp"
+
+// A companion whose calls are recorded, and the replay of such a recording.
+namespace truekeel::live {
+
+inline constexpr std::string_view ardusub_program = "truekeel-ardusub";
+
+class Session {
+ public:
+  /// Checks the settings before it starts the recording.
+  Session(const CompanionSettings& settings, Companion::Outlets outlets,
+          const files::Path& recording);
+
+  bool hear_mavlink(Nanos now, wire::Bytes datagram);
+  void hear_dvl(Nanos now, std::string_view line);
+  void hear_order(Nanos now, std::string_view line);
+  void step(Nanos now);
+
+  const Companion& companion() const { return companion_; }
+
+ private:
+  std::string settings_text_;
+  Companion companion_;
+  Recorder recorder_;
+};
+
+struct Replayed {
+  std::size_t decisions = 0;
+  std::size_t differing = 0;
+  std::string first_difference;  ///< "file:line"
+};
+
+/// Repeats a recording's calls, and compares each decision with the one recorded.
+Replayed replay_session(const files::Path& recording, const Companion::Outlets& outlets,
+                        const std::function<void(Nanos now, const Companion&)>& after_step);
+
+}  // namespace truekeel::live
