@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/dive.hpp"
+#include "dive.hpp"
 
 // What the navigator's tests and its benchmark both measure.
 namespace truekeel::test {
