@@ -25,8 +25,9 @@ Velocity limited(const Velocity& command, double limit, const Vehicle& vehicle) 
   return {command.forward * share, command.turn * share, command.left * share};
 }
 
-/// From 0 to 1 across the band in which the rover is slowed. `limit` is how far below zero the score
-/// is on level ground; the band narrows where that leaves little room, so level ground stays clear.
+/// From 0 to 1 across the band in which the rover is slowed. `limit` is how far below zero the
+/// score is on level ground; the band narrows where that leaves little room, so level ground stays
+/// clear.
 double pace_for(const Guard::Watch& watch, double limit, const SlowSettings& slow) {
   constexpr double most_of_room = 0.45;
   if (slow.from == 0) return 1;
@@ -158,6 +159,7 @@ void Guard::govern() {
   const SlowSettings& slow = model_->settings.slow;
   double allowed = pace_for(watch, now_.limits.least(), slow);
   if (tilt_watch_) allowed = std::min(allowed, pace_for(watches_[*tilt_watch_], 0, slow));
+  if (allowed < std::min(pace_ + now_.dt, 1.0)) slowed_for_ = nearest_edge_;
   pace_ = std::clamp(std::min(allowed, pace_ + now_.dt / slow.recovery_time), 0.0, 1.0);
   if (recovery_margin_) {
     recovery_margin_ = std::max(*recovery_margin_, std::min(margin, 0.0));
@@ -223,7 +225,7 @@ void Guard::decide() {
   if (!fresh_) return say(Level::slow, Reason::starting, 0);
   if (governed_ && !now_.settled) return say(Level::slow, Reason::starting, crawl);
   if (!governed_ || pace_ == 1) return say(Level::clear, Reason::none, unlimited);
-  say(Level::slow, nearest_edge_,
+  say(Level::slow, slowed_for_,
       std::lerp(crawl, std::max(crawl, model_->vehicle.top_speed), pace_));
 }
 
@@ -268,6 +270,7 @@ void Guard::reset() {
   if (!latched_) return;
   latched_ = fresh_ = false;
   pace_ = 0;
+  slowed_for_ = Reason::starting;
   recovery_margin_.reset();
   health_.forgive();
   for (Watch& watch : watches_) watch.score = {};

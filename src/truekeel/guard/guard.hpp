@@ -131,6 +131,7 @@ class Guard {
   bool fresh_ = false;  ///< Whether a tick has come since the last reset.
   double pace_ = 1;     ///< From 0, a crawl, to 1, unhindered.
   Reason nearest_edge_ = Reason::none;
+  Reason slowed_for_ = Reason::starting;
   double ride_out_left_ = 0;
   double ride_out_speed_ = 0;
   std::optional<double> recovery_margin_;  ///< The best since recovery was allowed.

@@ -50,8 +50,8 @@ double level_for(const std::vector<double>& peaks, int allowed, double shortfall
 double terrain_slope(const ScoreRecord& record) {
   const std::vector<double> flat = record.peaks(0);
   if (flat.size() < 3 * terrain_peaks) return 0;
-  const double steepest =
-      4 * (flat[terrain_peaks] - flat[flat.size() / 2]) / std::max(record.highest_roughness(), 0.1);
+  const double steepest = 2 * (flat[terrain_peaks] - flat[flat.size() * 9 / 10]) /
+                          std::max(record.highest_roughness(), 0.1);
   double best = 0;
   double lowest = flat[terrain_peaks];
   for (int step = 1; step <= 16; ++step) {

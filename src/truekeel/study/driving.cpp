@@ -96,7 +96,7 @@ Trace piece(const Trace& run, std::size_t first, std::size_t end) {
 
 Vec3 usual_gravity(std::span<const Trace> runs) {
   constexpr std::size_t block = 50;
-  std::array<std::vector<double>, 3> means;
+  std::vector<Vec3> means;
   for (const Trace& run : runs) {
     const Stream& imu = run.at("imu");
     for (std::size_t first = 0; first < imu.size(); first += block) {
@@ -104,10 +104,21 @@ Vec3 usual_gravity(std::span<const Trace> runs) {
       Vec3 mean = Vec3::Zero();
       for (std::size_t i = first; i < end; ++i) mean += guard::imu_sample(imu, i).accel;
       mean /= static_cast<double>(end - first);
-      for (int axis = 0; axis < 3 && mean.allFinite(); ++axis) means[axis].push_back(mean[axis]);
+      if (mean.allFinite()) means.push_back(mean);
     }
   }
-  return {quantile(means[0], 0.5), quantile(means[1], 0.5), quantile(means[2], 0.5)};
+  // A median between standing and lying would be neither, so the commonest side up goes first.
+  const auto near = [&](int side) {
+    std::array<std::vector<double>, 3> axes;
+    for (const Vec3& mean : means) {
+      if ((side < 3 ? 1 : -1) * mean[side % 3] < mean.norm() / 2) continue;
+      for (int axis = 0; axis < 3; ++axis) axes[axis].push_back(mean[axis]);
+    }
+    return axes;
+  };
+  const auto axes = near(
+      std::ranges::max({2, 5, 0, 1, 3, 4}, {}, [&](int side) { return near(side)[0].size(); }));
+  return {quantile(axes[0], 0.5), quantile(axes[1], 0.5), quantile(axes[2], 0.5)};
 }
 
 Vec3 first_gravity(const Trace& run) {

@@ -78,7 +78,7 @@ struct Totals {
                                     {"wild_samples", wild}}));
     page.headline = {{"Stops", stops.items().size(), "", "re-arming after 5 s clear"},
                      {"Replayed", duration, "s", fmt::format("{} gaps", gaps)},
-                     {"Slowed", 100 * slowed / duration, "% of the time"}};
+                     {"Slowed", 100 * slowed / duration, "%", "of the time"}};
     Table by_detector{fmt::format("{:.1f} s replayed", duration),
                       {"Detector", "Stops", "Per hour"}};
     for (std::size_t i = 0; i < stops_by_detector.keys().size(); ++i) {
@@ -102,7 +102,7 @@ std::vector<report::Mark> marks(const std::vector<Tip>& tips, const Playback& pl
   spans.reserve(tips.size());
   for (const Tip& tip : tips) {
     spans.push_back(
-        {"tip", playback.plot_time(tip.onset.value_or(tip.time)), playback.plot_time(tip.time)});
+        {"", playback.plot_time(tip.onset.value_or(tip.time)), playback.plot_time(tip.time)});
   }
   return spans;
 }
@@ -160,6 +160,7 @@ Result detect(const Options& options, const Context& context) {
   const std::string name = found.size() == 1 ? files::Path(found[0].name).filename().string()
                                              : fmt::format("{} logs", found.size());
   report::Page page{name + " through " + with, "Guard " + options.guard};
+  if (!tips.empty()) page.subtitle += "; labelled tips are shaded";
   if (drawn < found.size()) page.subtitle += fmt::format("; {} of the logs are drawn", drawn);
   totals.report(result, page);
   if (!options.events.empty()) scores.report(result, page);

@@ -99,7 +99,9 @@ void Playback::draw(report::Page& page, const std::vector<report::Mark>& events)
     const auto own = std::ranges::find(stops_, detector, &Stops::detector);
     return detector == "forecast" && own != stops_.end() ? *own : stops_[0];
   };
-  add("Attitude", "Angle (deg)", {roll_.series("Roll"), pitch_.series("Pitch, nose up")},
+  add("Attitude", "Angle (deg)",
+      {roll_.series(model.forward_known ? "Roll" : "y axis up"),
+       pitch_.series(model.forward_known ? "Pitch, nose up" : "x axis up")},
       stops_[0]);
   for (const Curve& curve : curves_) {
     const std::string& name = guard_.watches()[curve.watch].threshold.detector;
