@@ -1,6 +1,7 @@
 #include "truekeel/guard/replay.hpp"
 
-#include <cmath>
+#include <cstdlib>
+#include <limits>
 
 namespace truekeel::guard {
 namespace {
@@ -30,8 +31,7 @@ void replay(const Trace& run, Guard& guard, const std::function<void(Nanos)>& af
   Cursor joints{run.find("joints")};
   Cursor commands{run.find("command")};
   using Row = std::span<const double>;
-  for (std::size_t i = 0; i < imu.size(); ++i) {
-    const Nanos now = imu.stamps[i];
+  const auto push_others_until = [&](Nanos now) {
     ranges.take_until(now, [&](Row row) {
       for (std::size_t k = 0; k < row.size(); ++k) guard.push(RangeSample{k, row[k]});
     });
@@ -39,6 +39,10 @@ void replay(const Trace& run, Guard& guard, const std::function<void(Nanos)>& af
       for (std::size_t k = 0; k < row.size(); ++k) guard.push(JointSample{k, row[k]});
     });
     commands.take_until(now, [&](Row row) { guard.push(Velocity{row[0]}); });
+  };
+  for (std::size_t i = 0; i < imu.size(); ++i) {
+    const Nanos now = imu.stamps[i];
+    push_others_until(now);
     const std::int64_t gaps = guard.counts().gaps;
     guard.push(imu_sample(imu, i));
     // A run's clock cannot tell a silence from a jump, so the time across a gap is not counted.
@@ -46,6 +50,7 @@ void replay(const Trace& run, Guard& guard, const std::function<void(Nanos)>& af
     guard.step(now);
     if (after_step) after_step(now);
   }
+  push_others_until(std::numeric_limits<Nanos>::max());
 }
 
 bool Rearming::update(Nanos now, bool alarmed) {

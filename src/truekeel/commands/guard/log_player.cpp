@@ -82,8 +82,8 @@ Played play_log(const logs::Log& log, const logs::Options& reading, guard::Model
     if (waiting.find("imu") == nullptr) return;
     const Trace ready = take_ready(waiting, finished);
     const Stream* imu = ready.find("imu");
-    if (imu == nullptr || imu->size() == 0) return;
-    if (!first_gravity) first_gravity = study::first_gravity(ready);
+    if (imu == nullptr) return;
+    if (!first_gravity && imu->size() > 0) first_gravity = study::first_gravity(ready);
     for (std::size_t i = 0; i < imu->size(); ++i) {
       const guard::ImuSample sample = guard::imu_sample(*imu, i);
       if (is_valid(sample)) accel_sum += sample.accel;

@@ -132,6 +132,11 @@ std::vector<Trace> read_runs(const std::vector<logs::Log>& found, const logs::Op
   for (std::size_t i = 0; i < found.size(); ++i) {
     drop_unlogged_sensors(logged, loaded[i].trace, found[i].name, {});
   }
+  if (logged.beams.size() != vehicle.beams.size() || logged.arm.size() != vehicle.arm.size()) {
+    context.warn(
+        "some logs lack the vehicle's ranges or joint states; the guard will use them, but "
+        "its false stops are counted without them");
+  }
   std::vector<Trace> runs(found.size());
   for (std::size_t i = 0; i < found.size(); ++i) {
     append_block(runs[i], std::exchange(loaded[i].trace, {}), logged);
