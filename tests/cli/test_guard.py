@@ -148,6 +148,21 @@ def test_a_fall_in_the_training_logs_is_left_out(cli, tmp_path):
     assert "this driving alone" in trained["remarks"][0]
 
 
+@pytest.mark.parametrize(("last_save", "joins"), [(6.02, True), (6.9, False)])
+def test_a_detector_learned_from_tips_joins_only_if_it_wins(
+    cli, tmp_path, nominal, last_save, joins
+):
+    logs = [write(tmp_path / f"tip{i}.csv", driving(9, i, falls(6))) for i in range(6)]
+    rows = [f"{log.name},7,{last_save}" for log in logs]
+    (tmp_path / "tips.csv").write_text("\n".join(["file,time,last_save", *rows]))
+    options = ["--events", "tips.csv", "--out", "g", "--set", "learned.steps=100", *QUICK]
+    options += ["--false-stops-per-h", "200"]
+    members = cli.json("train", nominal, *logs, *options)["calibration"]["combined"]["members"]
+    assert ("learned" in [member["detector"] for member in members]) == joins
+    assert stop_times(cli, logs[0], "--guard", "g", "--with", "learned")[0] < 7
+    assert "three tips" in cli.refuses("train", nominal, logs[0], *options)
+
+
 def test_bad_input_is_refused_with_nothing_written(cli, tmp_path, nominal, guard):
     short = write(tmp_path / "short.csv", driving(3))
     (tmp_path / "cut").write_bytes(Path(guard).read_bytes()[:-9])

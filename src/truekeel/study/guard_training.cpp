@@ -7,6 +7,8 @@
 
 #include "truekeel/core/error.hpp"
 #include "truekeel/core/rotation.hpp"
+#include "truekeel/guard/learned.hpp"
+#include "truekeel/guard/replay.hpp"
 
 namespace truekeel::study {
 namespace {
@@ -83,7 +85,49 @@ void fit_forecaster(TrainedGuard& result, std::span<const Trace> runs, std::size
           : train_forecaster(data, recipe.network, recipe.training, recipe.options, context);
   result.model.forecaster = std::move(trained.model);
   result.curve = std::move(trained.curve);
-  result.training_hours = total_duration(runs.first(first_unseen)) / 3600;
+}
+
+int stopped_in_time(const guard::Model& model, std::span<const Tip> tips) {
+  const guard::Guard fresh(std::make_shared<guard::Model>(model));
+  return static_cast<int>(std::ranges::count_if(tips, [&](const Tip& tip) {
+    guard::Guard guard = fresh;
+    bool alarmed = false;
+    guard.on_tick = [&](const guard::Guard& now) {
+      const auto acting = [](const auto& watch) { return watch.acts && watch.alarmed(); };
+      alarmed = alarmed || (to_seconds(now.observation().imu.stamp) <= tip.last_save &&
+                            std::ranges::any_of(now.watches(), acting));
+    };
+    guard::replay(tip.log, guard);
+    return alarmed;
+  }));
+}
+
+// The network fits its own driving too well, so that third sets no threshold.
+void calibrate_with_tips(TrainedGuard& result, std::span<const Trace> driving,
+                         std::size_t first_unseen, const GuardRecipe& recipe,
+                         const Context& context) {
+  std::vector<Tip> taught;
+  std::vector<Tip> kept;
+  for (std::size_t i = 0; i < recipe.tips.size(); ++i) {
+    (i % 3 == 2 ? kept : taught).push_back(recipe.tips[i]);
+  }
+  guard::Model& model = result.model;
+  const std::size_t lessons = ((first_unseen > 0 ? first_unseen : driving.size()) + 2) / 3;
+  model.classifiers.insert_or_assign(
+      guard::learned_name,
+      learn_last_saves({model, driving.first(lessons), taught}, recipe.learning, context));
+  const auto calibrated = [&](guard::Model& each, const std::vector<std::string>& members) {
+    return calibrate(each, driving.subspan(lessons), std::max(first_unseen, lessons) - lessons,
+                     recipe.calibration, members, context);
+  };
+  guard::Model joined = model;
+  const std::vector<Calibrated> joined_calibration = calibrated(joined, {guard::learned_name});
+  result.calibration = calibrated(model, {});
+  result.learned = {static_cast<int>(kept.size()), stopped_in_time(joined, kept),
+                    stopped_in_time(model, kept)};
+  if (!result.learned->won()) return;
+  model = std::move(joined);
+  result.calibration = joined_calibration;
 }
 
 }  // namespace
@@ -108,16 +152,19 @@ TrainedGuard train_guard(std::vector<Trace> runs, const GuardRecipe& recipe,
   }
 
   std::size_t first_unseen = 0;
+  if (!model.forecaster || !recipe.tips.empty()) divide(driving);
   if (!model.forecaster) {
-    divide(driving);
     first_unseen = set_aside(driving, recipe.most_training_hours);
     fit_forecaster(result, driving, first_unseen, recipe, context);
   }
   // Once a search has been cut short, what it found is still worth calibrating.
   Context rest = context;
   if (result.searched) rest.is_cancelled = nullptr;
-  result.calibration =
-      calibrate(model, driving, first_unseen, recipe.calibration, recipe.extra_members, rest);
+  if (recipe.tips.empty()) {
+    result.calibration = calibrate(model, driving, first_unseen, recipe.calibration, {}, rest);
+  } else {
+    calibrate_with_tips(result, driving, first_unseen, recipe, rest);
+  }
   driving.erase(driving.begin(), driving.begin() + static_cast<std::ptrdiff_t>(first_unseen));
   result.unseen = std::move(driving);
   return result;

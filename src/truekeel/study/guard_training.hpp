@@ -7,6 +7,7 @@
 #include "truekeel/study/calibration.hpp"
 #include "truekeel/study/driving.hpp"
 #include "truekeel/study/search.hpp"
+#include "truekeel/study/tip_learning.hpp"
 
 namespace truekeel::study {
 
@@ -20,8 +21,20 @@ struct GuardRecipe {
   TrainingOptions options;
   std::optional<SearchSettings> search;
   CalibrationSettings calibration;
-  std::vector<std::string> extra_members;  ///< Of `combined`.
-  double most_training_hours = 2;          ///< Further driving only sets thresholds.
+  double most_training_hours = 2;  ///< Further driving only sets thresholds.
+  /// If any, the `learned` detector is trained on two in three, and joins `combined` if it wins on
+  /// the rest.
+  std::vector<Tip> tips;
+  TipLearningSettings learning;
+};
+
+/// Of the tips kept from its training, how many `combined` stopped before their last save.
+struct LearnedTrial {
+  int tips = 0;
+  int with_learned = 0;
+  int without = 0;
+
+  bool won() const { return with_learned > without; }
 };
 
 struct TrainedGuard {
@@ -30,7 +43,7 @@ struct TrainedGuard {
   std::vector<LeftOut> left_out;
   std::vector<LossPoint> curve;
   std::optional<Searched> searched;
-  double training_hours = 0;
+  std::optional<LearnedTrial> learned;
   std::vector<Trace> unseen;  ///< The driving that set the forecast's threshold.
 };
 

@@ -35,6 +35,7 @@ std::vector<Tip> read_tips(const files::Path& path) {
   const Table sheet = logs::read_sheet(path);
   const auto time = column(sheet, {"t_tip", "t_impact", "tip", "impact", "time", "time_s", "t"});
   const auto onset = column(sheet, {"t_onset", "onset"});
+  const auto last_save = column(sheet, {"t_last_save", "last_save"});
   const auto file = column(sheet, {"file", "log"});
   if (!time) {
     throw InputError(path.string() + ": needs a column time, t_tip or t_impact; it has " +
@@ -44,8 +45,12 @@ std::vector<Tip> read_tips(const files::Path& path) {
   for (const std::vector<Value>& row : sheet.rows) {
     Tip& tip = tips.emplace_back(Tip{.time = stamp_in(row[*time])});
     if (file) tip.file = cell_text(row[*file]);
-    if (onset && !row[*onset].is(Value::Kind::none)) tip.onset = stamp_in(row[*onset]);
-    if (tip.onset > tip.time) row[*onset].refuse("the onset must not be later than the tip");
+    for (const auto& [index, stamp] :
+         {std::pair(onset, &tip.onset), std::pair(last_save, &tip.last_save)}) {
+      if (!index || row[*index].is(Value::Kind::none)) continue;
+      *stamp = stamp_in(row[*index]);
+      if (*stamp > tip.time) row[*index].refuse(sheet.columns[*index] + " is later than the tip");
+    }
   }
   std::ranges::stable_sort(tips, {}, &Tip::time);
   return tips;

@@ -9,10 +9,11 @@ struct Tip {
   std::string file;  ///< Empty if the sheet does not say.
   Nanos time = 0;    ///< When the rover was lost.
   std::optional<Nanos> onset;
+  std::optional<Nanos> last_save;
 };
 
 /// Reads a sheet with a column `time` (or `t_tip` or `t_impact`) in seconds on the log's clock, and
-/// optionally `onset` (or `t_onset`) and `file`.
+/// optionally `onset` (or `t_onset`), `last_save` and `file`.
 std::vector<Tip> read_tips(const files::Path& path);
 
 /// Those that name this log, by the end of its path, or no log at all.

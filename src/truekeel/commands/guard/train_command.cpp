@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "truekeel/commands/guard/events.hpp"
 #include "truekeel/commands/guard/guard_logs.hpp"
 #include "truekeel/commands/guard/training_report.hpp"
 #include "truekeel/core/error.hpp"
@@ -23,6 +24,7 @@ struct Options {
   int search = 0;
   nn::Precision precision = nn::Precision::float32;
   std::string weights;
+  std::string events;
   bool resume = false;
   study::CalibrationSettings calibration;
   std::int64_t seed = 0;
@@ -40,11 +42,14 @@ struct Options {
               "Search the network's settings, and its kind unless --network is given");
     f.choice("precision", precision, nn::precision_names(), "What the network runs in");
     f.path("weights", weights, "Calibrate a network from PyTorch (safetensors), with no training");
+    f.path("events", events,
+           "A sheet of tips in some of the logs, to train the learned detector on");
     f.flag("resume", resume, "Carry on from the checkpoint that an interrupted run left");
     calibration.declare(f);
     f.integer("seed", seed, "", {0}, "Decides the first weights and the order of training");
     f.raw("set", set,
-          "Change a setting of network, training, guard or vehicle, as in network.units=32; or "
+          "Change a setting of network, training, learned, guard or vehicle, as in "
+          "network.units=32; or "
           "scored_channels");
     reading.declare(f);
     f.require(!out.empty() && !std::filesystem::is_directory(out), "out", "must name a file");
@@ -62,6 +67,7 @@ struct Settable {
   void declare(Fields& f) const {
     f.table("network", recipe->network, "The forecasting network");
     f.table("training", recipe->training, "Its training");
+    f.table("learned", recipe->learning, "The learned detector, with --events");
     f.texts("scored_channels", recipe->start.scored_channels, "Whose forecast error is the score");
     f.table("guard", recipe->start.settings, "How the guard behaves");
     f.table("vehicle", recipe->start.vehicle, "The rover");
@@ -78,6 +84,9 @@ study::GuardRecipe recipe_for(const Options& options) {
   if (!options.set.is(Value::Kind::none)) typed.merge(options.set);
   Settable settable{&recipe};
   from_value(typed, settable, files::load_table);
+  if (const Value* learned = typed.find("learned"); learned != nullptr && options.events.empty()) {
+    learned->refuse("'learned' applies only with --events");
+  }
   recipe.start.precision = options.precision;
   recipe.options.seed = options.seed;
   if (options.search > 0) {
@@ -150,6 +159,36 @@ std::vector<Trace> read_runs(const std::vector<logs::Log>& found, const logs::Op
   return runs;
 }
 
+/// Takes the logs that have tips out of `runs` and `names`: what led up to a tip is not nominal.
+std::vector<study::Tip> take_tips(const std::string& events, std::vector<Trace>& runs,
+                                  std::vector<std::string>& names) {
+  constexpr Nanos run_up = 15 * nanos_per_second;
+  constexpr Nanos usual_last_save = 850'000'000;  // The median of simulated tips.
+  const std::vector<Tip> labels = read_tips(events);
+  std::vector<study::Tip> tips;
+  for (std::size_t i = runs.size(); i-- > 0;) {
+    const std::vector<Tip> own = tips_of(labels, names[i]);
+    for (const Tip& tip : own) {
+      Trace log = study::between(runs[i], tip.time - run_up, tip.time);
+      if (study::duration(log) < 1) {
+        throw InputError(fmt::format("{}: {} has no samples before the tip at {} s", events,
+                                     names[i], to_seconds(tip.time)));
+      }
+      tips.push_back({std::move(log), to_seconds(tip.time),
+                      to_seconds(tip.last_save.value_or(tip.time - usual_last_save))});
+    }
+    if (own.empty()) continue;
+    runs.erase(runs.begin() + static_cast<std::ptrdiff_t>(i));
+    names.erase(names.begin() + static_cast<std::ptrdiff_t>(i));
+  }
+  if (tips.size() < 3 || runs.empty()) {
+    throw InputError(events +
+                     ": its column `file` must place three tips or more in these logs, "
+                     "and leave a log with none");
+  }
+  return tips;
+}
+
 Result train(const Options& options, const Context& context) {
   study::GuardRecipe recipe = recipe_for(options);
   guard::Vehicle& vehicle = recipe.start.vehicle;
@@ -158,6 +197,8 @@ Result train(const Options& options, const Context& context) {
   refuse_overwriting(options.out, found);
   find_mounting(found, reading, vehicle);
   std::vector<Trace> runs = read_runs(found, reading, vehicle, context);
+  std::vector<std::string> names = names_of(found);
+  if (!options.events.empty()) recipe.tips = take_tips(options.events, runs, names);
 
   const std::string checkpoint = options.out + ".checkpoint";
   if (options.resume) recipe.options.resume = files::read_safetensors(checkpoint);
@@ -169,7 +210,7 @@ Result train(const Options& options, const Context& context) {
   Result result;
   result.json["guard"] = options.out;
   report::Page page{"Guard " + files::Path(options.out).filename().string()};
-  report_training(trained, recipe, names_of(found), result, page);
+  report_training(trained, recipe, names, result, page);
   recipe.network = trained.model.forecaster->settings();
   vehicle.simulation = {};
   page.settings = fmt::format("# Made by truekeel {} with --seed {}.\n", version, options.seed) +

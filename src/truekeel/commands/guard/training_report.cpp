@@ -66,6 +66,12 @@ std::vector<std::string> remarks(const study::TrainedGuard& trained, double budg
     lines.push_back("No mounting was given, so up was taken from gravity, as if by --mount " +
                     logs::mounting_text(rotation_from_rpy(model.mount)) + ".");
   }
+  if (const auto& trial = trained.learned) {
+    lines.push_back(fmt::format(
+        "Of {} tips kept from its training, combined stops {} in time with the learned detector "
+        "and {} without, so it {}.",
+        trial->tips, trial->with_learned, trial->without, trial->won() ? "joins" : "stays out"));
+  }
   const study::Calibrated& combined = trained.calibration.front();
   if (combined.at_ceiling) {
     lines.push_back(fmt::format(
