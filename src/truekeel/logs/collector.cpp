@@ -10,7 +10,6 @@
 namespace truekeel::logs {
 namespace {
 
-constexpr std::size_t values_per_block = 16384;
 constexpr std::size_t most_warnings = 40;
 constexpr std::size_t most_listed = 60;
 
@@ -71,14 +70,6 @@ std::vector<std::string> chosen_topics(const Options& options, std::string_view 
 Outlet::Outlet(Collector& collector, Stream& stream, std::string source)
     : collector_(collector), stream_(stream), summary_{stream.name, std::move(source)} {}
 
-void Outlet::push(Nanos stamp, std::span<const double> row) {
-  if (stamp > latest_stamp || stamp < -latest_stamp) return void(++invalid_);
-  stream_.stamps.push_back(stamp);
-  stream_.values.insert(stream_.values.end(), row.begin(), row.end());
-  collector_.values_in_block_ += row.size();
-  if (collector_.values_in_block_ >= values_per_block) collector_.flush();
-}
-
 Nanos Outlet::usual_step() {
   constexpr std::size_t remembered = 63;
   const std::size_t stride = 1 + stream_.size() / remembered;
@@ -94,18 +85,36 @@ Nanos Outlet::usual_step() {
   return *middle;
 }
 
+bool Outlet::take_if_regular(Nanos longest) {
+  const std::vector<Nanos>& stamps = stream_.stamps;
+  if (stamps.empty() || summary_.samples == 0) return stamps.empty();
+  const auto is_break = [&](Nanos before, Nanos after) {
+    return after <= before || after - before > longest;
+  };
+  if (is_break(summary_.last_stamp, stamps[0]) ||
+      std::ranges::adjacent_find(stamps, is_break) != stamps.end() ||
+      !is_possible(
+          Eigen::Map<const Eigen::VectorXd>(stream_.values.data(), std::ssize(stream_.values)))) {
+    return false;
+  }
+  unbroken_s_ += to_seconds(stamps.back() - std::exchange(summary_.last_stamp, stamps.back()));
+  summary_.samples += stamps.size();
+  return true;
+}
+
 void Outlet::screen(std::vector<Event>& events) {
   // Beams that take turns share no rhythm, and two of them may share a stamp.
   const bool sparse =
       stream_.name == "range" || stream_.name == "joints" || stream_.name == "table";
   const bool must_be_finite = stream_.name == "imu" && !collector_.wanted_.keep_faults;
   const Nanos longest = longest_step(usual_step());
+  if (take_if_regular(longest)) return;
   const std::size_t width = stream_.width();
   std::size_t kept = 0;
   for (std::size_t i = 0; i < stream_.size(); ++i) {
     const Nanos stamp = stream_.stamps[i];
     const double* row = &stream_.values[i * width];
-    if (must_be_finite && !(Eigen::Map<const Vec6>(row).squaredNorm() < 1e100)) {
+    if (must_be_finite && !is_possible(Eigen::Map<const Vec6>(row))) {
       ++invalid_;
       continue;
     }

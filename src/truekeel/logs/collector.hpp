@@ -10,6 +10,8 @@ namespace truekeel::logs {
 /// Stamps lie within this of zero (the year 2116), so that their differences cannot overflow.
 inline constexpr Nanos latest_stamp = (Nanos{1} << 62) - 1;
 
+constexpr bool is_stamp(Nanos time) { return time >= -latest_stamp && time <= latest_stamp; }
+
 /// The longest step between rows that is not a gap, in a stream whose usual step is given.
 Nanos longest_step(Nanos usual_step);
 
@@ -38,6 +40,8 @@ class Outlet {
 
   /// Drops duplicates and invalid rows from the block, and notes its breaks.
   void screen(std::vector<Event>& events);
+  /// Most blocks have nothing to drop or note.
+  bool take_if_regular(Nanos longest);
   Nanos usual_step();
 
   Collector& collector_;
@@ -86,6 +90,15 @@ class Collector {
   std::size_t values_in_block_ = 0;
   ImuPlausibility imu_;
 };
+
+inline void Outlet::push(Nanos stamp, std::span<const double> row) {
+  constexpr std::size_t values_per_block = 16384;
+  if (!is_stamp(stamp)) return void(++invalid_);
+  stream_.stamps.push_back(stamp);
+  stream_.values.insert(stream_.values.end(), row.begin(), row.end());
+  collector_.values_in_block_ += row.size();
+  if (collector_.values_in_block_ >= values_per_block) collector_.flush();
+}
 
 /// What --topic names for a stream: items "STREAM=NAME", and items that name no stream.
 std::vector<std::string> chosen_topics(const Options& options, std::string_view stream);

@@ -16,7 +16,9 @@ void read_dvl_json(const Log& log, Collector& collector) {
     const wire::DvlLine parsed = wire::parse_dvl_line(line);
     if (!parsed.understood) {
       // A capture of the socket starts and ends anywhere.
-      if (lines.number() > 1 && !lines.unfinished()) {
+      const bool lacks_start =
+          lines.number() == 1 && !(line.starts_with('{') && line.find("\"time\"") != line.npos);
+      if (!lacks_start && !lines.unfinished()) {
         throw InputError(
             lines.place() +
             ": each line must be one JSON report of a Water Linked DVL, of at most 16 KiB");

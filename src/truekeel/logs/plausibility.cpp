@@ -27,17 +27,23 @@ constexpr std::array<Band, 6> wrong_gravity{{
 }  // namespace
 
 void ImuPlausibility::add(const Stream& imu) {
-  for (std::size_t i = 0; i < imu.size(); ++i) {
-    const Nanos since = imu.stamps[i] - window_.start;
-    if (window_.samples == 0 || since < 0 || since >= window_length) {
+  for (std::size_t i = 0; i < imu.size();) {
+    const auto is_inside = [&](Nanos start) {
+      return static_cast<std::uint64_t>(imu.stamps[i] - start) < window_length;
+    };
+    if (window_.samples == 0 || !is_inside(window_.start)) {
       close_window();
       window_ = {imu.stamps[i]};
     }
-    const Eigen::Map<const Vec6> row(&imu.values[6 * i]);
-    if (!(row.squaredNorm() < 1e100)) continue;
-    window_.sum += row;
-    window_.rate_squares += row.head<3>().squaredNorm();
-    ++window_.samples;
+    Window window = window_;  // A local one stays in registers.
+    for (; i < imu.size() && is_inside(window.start); ++i) {
+      const Eigen::Map<const Vec6> row(&imu.values[6 * i]);
+      if (!is_possible(row)) continue;
+      window.sum += row;
+      window.rate_squares += row.head<3>().squaredNorm();
+      ++window.samples;
+    }
+    window_ = window;
   }
 }
 
@@ -58,6 +64,7 @@ void ImuPlausibility::close_window() {
     const Vec3 up = mean.tail<3>().normalized();
     const Vec3 rate = (mean.head<3>() + before_.sum.head<3>() / before_.samples) / 2;
     gyro_tilts_ += rate.cross(up).norm() * to_seconds(step);
+    tilted_s_ += to_seconds(step);
     accel_tilts_ += (up - before_.sum.tail<3>().normalized()).norm();
   }
   before_ = std::exchange(window_, {});
@@ -74,9 +81,11 @@ std::optional<Contradiction> ImuPlausibility::accelerometer() const {
 }
 
 std::optional<Contradiction> ImuPlausibility::gyro() const {
-  // A gyro in deg/s either spins faster than any vehicle, or claims tilts that gravity never shows.
+  // A gyro in deg/s claims tilts that gravity never shows, or shakes wildly while gravity stays.
   const double rms = std::sqrt(rate_squares_ / std::max(samples_, 1.0));
-  if (rms < 6 && (rms < 1 || gyro_tilts_ <= 4 * accel_tilts_)) return std::nullopt;
+  const bool unseen_tilts = rms > 1 && gyro_tilts_ > 3 * accel_tilts_;
+  const bool wild = rms > 2.5 && accel_tilts_ <= tilted_s_ * rms / 8;
+  if (!unseen_tilts && !wild) return std::nullopt;
   return Contradiction{"the gyro reads " + rounded_text(rms, 3) +
                        " rad/s RMS, which the accelerometer does not bear out: it is likely in "
                        "deg/s. Give --units deg/s, or --units rad/s if it really turned so"};

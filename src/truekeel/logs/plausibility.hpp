@@ -10,6 +10,12 @@
 
 namespace truekeel::logs {
 
+/// False for NaN and infinity, and for values that would overflow a sum.
+template <class Values>
+bool is_possible(const Values& values) {
+  return values.squaredNorm() < 1e100;
+}
+
 struct Contradiction {
   std::string text;
   bool fixable = true;  ///< By the option that the text names.
@@ -45,6 +51,7 @@ class ImuPlausibility {
   double rate_squares_ = 0;
   double gyro_tilts_ = 0;   ///< rad, summed from window to window
   double accel_tilts_ = 0;  ///< The same as the accelerometer saw it.
+  double tilted_s_ = 0;     ///< The time that both cover.
 };
 
 /// For angles in degrees that were taken for radians.

@@ -41,7 +41,8 @@ DvlLine parse_dvl_line(std::string_view line) {
     const Value report = files::parse_json(line, "DVL");
     const Value* typed = report.find("type");  // The first protocol had velocity reports alone.
     const std::string type = typed != nullptr ? typed->as_text() : "velocity";
-    if (type != "velocity" && type != "velocity_water") return {true, std::nullopt};
+    if (type != "velocity" && type != "velocity_water")
+      return {report.find("vx") == nullptr, std::nullopt};
     DvlVelocity velocity = velocity_report(report);
     velocity.water_track = type == "velocity_water";
     return {true, velocity};

@@ -10,6 +10,10 @@ namespace truekeel::wire::ros {
 
 enum class Encoding : std::uint8_t { cdr, ros1 };
 
+/// Stands for so many doubles that a reader has no use for.
+template <std::size_t Doubles>
+struct Skipped {};
+
 class Decoder {
  public:
   Decoder(Bytes bytes, Encoding encoding) : cursor_(bytes), cdr_(encoding == Encoding::cdr) {
@@ -44,6 +48,11 @@ class Decoder {
     align(sizeof(double));
     values = cursor_.get<std::array<double, N>>();
     if (swapped_) std::ranges::transform(values, values.begin(), byte_swapped<double>);
+  }
+  template <std::size_t N>
+  void read(Skipped<N>& /*unused*/) {
+    align(sizeof(double));
+    cursor_.take(N * sizeof(double));
   }
   template <class T>
   void read(std::vector<T>& values) {
@@ -118,7 +127,8 @@ class Encoder {
 /// False if the bytes are too short or are not plain CDR. Never throws, and allocates only for a
 /// list longer than any that `message` has held.
 template <class Message>
-[[nodiscard]] bool decode(Bytes bytes, Message& message, Encoding encoding = Encoding::cdr) {
+[[nodiscard, gnu::flatten]] bool decode(Bytes bytes, Message& message,
+                                        Encoding encoding = Encoding::cdr) {
   Decoder decoder(bytes, encoding);
   message.fields(decoder);
   return decoder.ok();

@@ -29,6 +29,10 @@ std::string cut_warning(const Path& path, std::uint64_t offset) {
          "; the intact part is read";
 }
 
+std::string lost_chunks_warning(const Path& path) {
+  return path.string() + ": holds fewer chunks than its index counts; the intact part is read";
+}
+
 std::string damage_warning(const Path& path, std::uint64_t offset, std::string_view fault) {
   return path.string() + ": the chunk at byte " + std::to_string(offset) + " " +
          std::string(fault) + "; what cannot be trusted in it is left out";

@@ -43,6 +43,7 @@ void check_size(const Path& path, std::string_view what, std::uint64_t size);
 /// Throws InputError if `count` has reached `most_topics`.
 void check_topic_count(const Path& path, std::size_t count);
 std::string cut_warning(const Path& path, std::uint64_t offset);
+std::string lost_chunks_warning(const Path& path);
 std::string damage_warning(const Path& path, std::uint64_t offset, std::string_view fault);
 
 }  // namespace truekeel::logs::bags

@@ -32,6 +32,8 @@ class McapReader {
       offset = input.offset();
     } while (read_record(input));
     if (!finished_) visitor_.warn(cut_warning(path_, offset));
+    // No checksum covers the opcode of a chunk, so a damaged one is passed over as unknown.
+    if (finished_ && chunks_ < stated_chunks_) visitor_.warn(lost_chunks_warning(path_));
     if (undeclared_) visitor_.warn(path_.string() + ": messages whose topic is lost are left out");
   }
 
@@ -90,6 +92,7 @@ class McapReader {
   }
 
   void read_chunk(Bytes body, uint64_t body_size, uint64_t offset) {
+    ++chunks_;
     Cursor chunk(body);
     chunk.take(16);
     const auto size = chunk.get<uint64_t>();
@@ -134,6 +137,8 @@ class McapReader {
       } else if (*handlers_[id]) {
         (*handlers_[id])(log_time, record.rest());
       }
+    } else if (op == Op::statistics && in_summary_) {
+      stated_chunks_ = Cursor(body.substr(std::min<std::size_t>(22, body.size()))).get<uint32_t>();
     } else if (op == Op::schema) {
       types_[id] = printable(record.counted<uint32_t>());
     } else if (op == Op::channel) {
@@ -178,6 +183,8 @@ class McapReader {
   Unpacker unpacker_;
   std::map<uint16_t, std::string> types_;
   std::vector<std::optional<Handler>> handlers_;  ///< By channel.
+  uint32_t chunks_ = 0;
+  uint32_t stated_chunks_ = 0;
   bool in_summary_ = false;
   bool finished_ = false;
   bool undeclared_ = false;

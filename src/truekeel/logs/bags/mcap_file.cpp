@@ -3,8 +3,6 @@
 #include <libdeflate.h>
 #include <zstd.h>
 
-#include <numeric>
-
 #include "truekeel/core/version.hpp"
 #include "truekeel/logs/bags/mcap_records.hpp"
 
@@ -69,8 +67,8 @@ uint16_t McapFile::add_channel(std::string_view topic, std::string_view type,
     schemas_ += declared;
     chunk_ += declared;
   }
-  const auto id = static_cast<uint16_t>(counts_.size());
-  counts_.push_back(0);
+  const auto id = static_cast<uint16_t>(counts_.size() + 1);  // rosbags skips channel 0.
+  counts_[id] = 0;
   const std::string declared =
       record(Op::channel, id, schema->second, topic, "cdr", packed("offered_qos_profiles", ""));
   channels_ += declared;
@@ -111,13 +109,15 @@ void McapFile::finish_chunk() {
 
 std::string McapFile::statistics() const {
   std::string by_channel;
-  for (std::size_t id = 0; id < counts_.size(); ++id)
-    by_channel += packed(static_cast<uint16_t>(id), counts_[id]);
+  uint64_t messages = 0;
+  for (const auto& [id, count] : counts_) {
+    by_channel += packed(id, count);
+    messages += count;
+  }
   const uint32_t attachments = 0, metadata = 0;
-  return record(Op::statistics, std::reduce(counts_.begin(), counts_.end()),
-                static_cast<uint16_t>(schema_ids_.size()), static_cast<uint32_t>(counts_.size()),
-                attachments, metadata, chunks_, std::min(file_span_.first, file_span_.last),
-                file_span_.last, by_channel);
+  return record(Op::statistics, messages, static_cast<uint16_t>(schema_ids_.size()),
+                static_cast<uint32_t>(counts_.size()), attachments, metadata, chunks_,
+                std::min(file_span_.first, file_span_.last), file_span_.last, by_channel);
 }
 
 void McapFile::commit() {

@@ -2,7 +2,6 @@
 
 #include <limits>
 #include <map>
-#include <vector>
 
 #include "truekeel/logs/bags/bag.hpp"
 
@@ -37,7 +36,7 @@ class McapFile {
 
   std::map<std::string, std::uint16_t, std::less<>> schema_ids_;
   std::string schemas_, channels_, chunk_indexes_;  ///< Records for the summary.
-  std::vector<std::uint64_t> counts_;               ///< Messages by channel.
+  std::map<std::uint16_t, std::uint64_t> counts_;   ///< Messages by channel.
   std::uint32_t chunks_ = 0;
   Span file_span_;
 

@@ -69,6 +69,8 @@ class Ros1Reader {
     // The recorder writes the index, and then its position, when it closes the bag.
     if (index_position_ == 0 || chunks_indexed_ < chunk_count_ || input.offset() > offset) {
       visitor_.warn(cut_warning(path_, offset));
+    } else if (chunks_read_ < chunk_count_) {
+      visitor_.warn(lost_chunks_warning(path_));
     }
     if (undeclared_) visitor_.warn(path_.string() + ": messages whose topic is lost are left out");
   }
@@ -118,6 +120,7 @@ class Ros1Reader {
 
   bool read_chunk(Input& input, Bytes header, uint32_t packed_size, uint64_t offset) {
     constexpr uint32_t largest_open_chunk = 32 << 20;
+    ++chunks_read_;
     const Bytes compression = field(header, "compression=");
     // The chunk that was being written has no sizes yet, and runs to the end of the file.
     const bool open = packed_size == 0 && index_position_ == 0 && compression != "none";
@@ -164,6 +167,7 @@ class Ros1Reader {
   uint32_t connection_count_ = 0;
   uint32_t chunk_count_ = 0;
   uint32_t chunks_indexed_ = 0;
+  uint32_t chunks_read_ = 0;
   bool undeclared_ = false;
 };
 

@@ -22,7 +22,18 @@ bool points_down(std::string_view frame) {
   return frame.ends_with("_ned") || frame.ends_with("_frd");
 }
 
-bool is_stamp(Nanos time) { return time >= -latest_stamp && time <= latest_stamp; }
+/// What the IMU's stream takes of a message, which spares copying the rest.
+struct ImuReadings {
+  ros::Header header;
+  ros::Vector3 angular_velocity{}, linear_acceleration{};
+  double angular_variance = 0, linear_variance = 0;
+  void fields(auto& io) {
+    ros::Skipped<13> orientation;
+    ros::Skipped<8> covariances;
+    io(header, orientation, angular_velocity, angular_variance, covariances, linear_acceleration,
+       linear_variance, covariances);
+  }
+};
 
 /// Turns the topics of a recording into streams.
 class Player {
@@ -76,7 +87,7 @@ class Player {
         recording_.on<Message>(topic, [=, this](Nanos log_time, const Message& message) {
           Nanos stamp = message.header.stamp;
           if (stamp == 0 && is_unstamped(topic)) stamp = log_time;
-          if (std::is_same_v<Message, ros::Imu> && is_stamp(log_time))
+          if (std::is_same_v<Message, ImuReadings> && is_stamp(log_time))
             imu_clock_offset_ = stamp - log_time;
           take(stamp, message);
         }));
@@ -96,9 +107,8 @@ class Player {
     Outlet* out =
         collector_.open("imu", topic + (gyro != 1 || accel != 1 ? ", scaled by --units" : ""));
     imu_clock_offset_.reset();
-    on_stamped<ros::Imu>(topic, [=, this](Nanos stamp, const ros::Imu& message) {
-      if (message.angular_velocity_covariance[0] == -1 ||
-          message.linear_acceleration_covariance[0] == -1) {
+    on_stamped<ImuReadings>(topic, [=, this](Nanos stamp, const ImuReadings& message) {
+      if (message.angular_variance == -1 || message.linear_variance == -1) {
         return warn(topic + " has messages without a gyro or an accelerometer; they are left out");
       }
       const ros::Vector3& w = message.angular_velocity;

@@ -224,6 +224,14 @@ void Clock::check_step(const Header& header, const Options& options, bool has_im
     throw InputError(subject + " has no unit, and in seconds its steps of " + rounded_text(step) +
                      " are too long; give --units ms, us, ns or s");
   }
+  const std::vector<double> times =
+      kind_ == Kind::number ? sampled(column_) : std::vector<double>();
+  if (!unit_known_ && !times.empty() && times[0] > 36526 && times[0] < 73050 && step > 0 &&
+      step < 2e-4) {
+    throw InputError(subject +
+                     " looks like a spreadsheet's count of days; save it as dates or seconds, or "
+                     "give --units s");
+  }
   if (options.rate && step > 0 && std::abs(step * *options.rate - 1) > 0.1) {
     throw InputError(subject + " shows " + rounded_text(1 / step) + " Hz, not the " +
                      rounded_text(*options.rate) +

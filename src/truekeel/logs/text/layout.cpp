@@ -16,9 +16,10 @@ constexpr std::size_t lines_to_judge = 24;
 constexpr std::size_t most_columns = 16384;
 
 struct Shape {
+  bool comment = false;
   std::size_t width = 0, numbers = 0, labels = 0, points = 0, commas = 0;
 
-  bool is_row() const { return numbers >= 2 && 3 * numbers >= labels; }
+  bool is_row() const { return !comment && numbers >= 2 && 3 * numbers >= labels; }
 };
 
 Text without_comment_mark(Text line) {
@@ -28,9 +29,9 @@ Text without_comment_mark(Text line) {
 Shape shape_of(Text line, char separator) {
   Cells cells;
   split_cells(line, separator, cells);
-  Shape shape{cells.size()};
+  Shape shape{is_comment(line), cells.size()};
   for (const Text cell : cells) {
-    if (cell.empty()) continue;
+    if (cell.empty() || cell == "-") continue;
     const bool point = parse_number(cell, '.').has_value();
     const bool comma = point && cell.find_first_of(".,") == Text::npos
                            ? true
@@ -41,7 +42,7 @@ Shape shape_of(Text line, char separator) {
     shape.points += point && !comma ? 1 : 0;
     shape.commas += comma && !point ? 1 : 0;
   }
-  if (is_comment(line)) shape.labels += std::exchange(shape.numbers, 0);
+
   return shape;
 }
 
@@ -70,8 +71,8 @@ char find_separator(const std::vector<std::string>& lines) {
     std::size_t judged = 0;
     for (auto line = lines.rbegin(); line != lines.rend() && judged < lines_to_judge; ++line) {
       const Shape shape = shape_of(*line, separator);
-      numbers += shape.width > 1 ? shape.numbers : 0;
-      judged += line->find_first_of("0123456789") != Text::npos && !is_comment(*line) ? 1 : 0;
+      numbers += shape.width > 1 && !shape.comment ? shape.numbers : 0;
+      judged += line->find_first_of("0123456789") != Text::npos && !shape.comment ? 1 : 0;
     }
     // Blanks also stand inside dates and after other separators, so they must win clearly.
     if (numbers > most * (separator == ' ' ? 2 : 1))
@@ -97,7 +98,9 @@ std::vector<std::string> header_cells(Text line, char separator) {
 
 bool is_unit_row(const std::vector<std::string>& cells) {
   const auto units = std::ranges::count_if(cells, [](Text c) { return find_unit(c) != nullptr; });
-  return units > 0 && 2 * units >= std::ssize(cells) - std::ranges::count(cells, "");
+  const auto dashes = std::ranges::count(cells, "-");
+  return units + dashes > 0 &&
+         2 * units >= std::ssize(cells) - std::ranges::count(cells, "") - dashes;
 }
 
 /// The header is the fullest line of labels above the first row, or the last of several.
@@ -108,7 +111,7 @@ void find_header(const std::vector<std::string>& lines, std::span<const Shape> a
     const Shape& shape = above_rows[i];
     if (shape.labels < most || shape.numbers * 4 > shape.labels) continue;
     std::vector<std::string> cells = header_cells(lines[i], layout.separator);
-    if (is_comment(lines[i]) && (cells.size() > width || cells.size() + 1 < width)) continue;
+    if (shape.comment && (cells.size() > width || cells.size() + 1 < width)) continue;
     if (is_unit_row(cells) && layout.header_line > 0) continue;
     most = std::min(shape.labels, width);
     layout.names = std::move(cells);
@@ -133,7 +136,11 @@ std::string Layout::place() const {
 }
 
 bool is_comment(Text line) {
-  return line.starts_with('#') || line.starts_with("//") || line.starts_with('%');
+  if (line.starts_with('#')) {  // Unless a spreadsheet has put its error in the first cell.
+    const Text first = line.substr(1, line.find_first_of(",;\t") - 1);
+    return !is_listed(first, " DIV/0! N/A VALUE! REF! NAME? NUM! NULL! ");
+  }
+  return line.starts_with("//") || line.starts_with('%');
 }
 
 Layout find_layout(const Path& path) {

@@ -106,7 +106,9 @@ bool Rows::parse_carefully(std::string_view line) {
   if (stamp) return stamp_ = *stamp, true;
   if (clock_.column() == Clock::none) refuse("at this rate the time runs past the year 2116");
   if (!has_numbers && cells_[clock_.column()].empty()) return false;  // Another topic's row.
-  refuse(header_.label(clock_.column()) + " must be a time before the year 2116, not " +
+  refuse(header_.label(clock_.column()) +
+         " must be a number like the others, or a date like 2024-03-15 10:00:00.5, before the year "
+         "2116; it is " +
          quoted_cell(cells_[clock_.column()]));
 }
 

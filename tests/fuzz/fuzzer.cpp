@@ -1,0 +1,29 @@
+// libFuzzer's entry points. PARSER names the target, and SCRATCH a folder for its input file.
+#include <cstdlib>
+#include <fstream>
+
+#include "../logs/samples.hpp"
+
+namespace {
+
+namespace samples = truekeel::logs::samples;
+
+const std::string parser = std::getenv("PARSER");
+const std::filesystem::path scratch = std::getenv("SCRATCH");
+
+}  // namespace
+
+extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** argv) {
+  const std::filesystem::path corpus = (*argv)[1];
+  int count = 0;
+  for (const samples::Sample& seed : samples::seeds()) {
+    if (seed.parser != parser) continue;
+    std::ofstream(corpus / ("seed" + std::to_string(count++)), std::ios::binary) << seed.bytes;
+  }
+  return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  samples::exercise(parser, {data, size}, scratch / parser);
+  return 0;
+}
