@@ -187,6 +187,17 @@ TEST_F(Text, ChoosesAmongTheSparseTopicsOfPlotJuggler) {
   EXPECT_EQ(loaded.summary.mean_accel.z(), 10);
 }
 
+TEST_F(Text, DoubtsAboutOtherColumnsDoNotBarTheImu) {
+  const Wanted looking{.optional = {"imu", "attitude"}, .only_looking = true};
+  for (const std::string extra : {"Roll,Pitch,Yaw,note", "roll,pitch,yaw,heading"}) {
+    const Loaded loaded =
+        read("t,gx,gy,gz,acc_x_g,acc_y_g,acc_z_g," + extra + "\n0,0,0,0,0,0,1,20,5,170,0\n", {},
+             looking);
+    EXPECT_EQ(loaded.summary.mean_accel.z(), standard_gravity);
+    EXPECT_EQ(loaded.summary.warnings.size(), 1);
+  }
+}
+
 TEST_F(Text, XsensCountersWrapAndShowLostPackets) {
   const Loaded loaded = read(
       "// Update Rate: "

@@ -185,7 +185,11 @@ void Collector::flush() {
     outlet.screen(block_.events);
     if (outlet.stream_.name == "imu") imu_.add(outlet.stream_);
     if (outlet.stream_.name == "attitude" && stated_unit(options_.units, "rad") == nullptr) {
-      object(check_attitude(outlet.stream_, first_block));
+      auto found = check_attitude(outlet.stream_, first_block);
+      // An IMU's export often has angles in degrees beside the readings that are wanted.
+      if (found && block_.find("imu") != nullptr && block_.find("dvl") == nullptr)
+        found->fixable = needs("attitude");
+      object(found);
     }
   }
   consume_(block_);

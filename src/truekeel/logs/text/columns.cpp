@@ -30,7 +30,8 @@ std::vector<Meaning> three_axes(char letter, Text stems) {
   for (const char axis : {'x', 'y', 'z'}) {
     Meaning& meaning = meanings.emplace_back(Meaning{{letter, axis}, {' ', letter, axis, ' '}});
     for (const std::string& stem : split(stems, ' ')) {
-      meaning.names += stem + axis + " " + axis + stem + " ";
+      meaning.names += stem + axis + " ";
+      if (stem.size() > 1) meaning.names += axis + stem + " ";  // In "acc_x_g", the g is a unit.
     }
   }
   return meanings;
@@ -54,7 +55,7 @@ const std::vector<Kind>& kinds() {
       {"accel", 3,
        three_axes('a', "acc accel accl accelerometer acceleration linacc linearacceleration arss")},
       {"range", 0, numbered("range", "beam", 0)},
-      {"command", 2, {{"forward", " forward cmdvellinearx "}, {"turn", " turn cmdvelangularz "}}},
+      {"command", 2, {{"forward", " forward "}, {"turn", " turn "}}},
       {"joints", 0, numbered("joint", "axis", 0)},
       {"dvl",
        3,
@@ -76,8 +77,8 @@ const std::vector<Kind>& kinds() {
       {"depth", 1, {{"depth", " depth "}}},
       {"fix",
        2,
-       {{"fix_x", " fixx fixnorth north "},
-        {"fix_y", " fixy fixeast east "},
+       {{"fix_north", " fixx fixnorth north "},
+        {"fix_east", " fixy fixeast east "},
         {"fix_sigma", " fixsigma "}}},
       {"pwm", 0, numbered("pwm", "servo", 1)},
   };

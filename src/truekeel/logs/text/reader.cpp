@@ -105,17 +105,29 @@ struct File {
                        "time,wx,wy,wz,ax,ay,az");
     }
     for (const std::string& name : group_names()) {
-      auto group = collector.wants(stream_of(name)) ? header.group(name) : std::nullopt;
-      if (!group) continue;
-      if (const Channel* missing = missing_channel(*group)) {
-        if (!collector.needs(stream_of(name)) && stream_of(name) != "imu") continue;
-        throw InputError(layout.place() + ": has no column for " + missing->name +
-                         "; name it with --columns " + missing->name + "=COLUMN");
+      const std::string stream = stream_of(name);
+      const bool essential = stream == "imu" || collector.needs(stream);
+      try {
+        if (collector.wants(stream)) add_feed(name, essential);
+      } catch (const InputError& doubt) {
+        if (essential) throw;
+        collector.warn(doubt.what() + (". The stream '" + stream + "' is left out"));
       }
-      Feed& feed = feeds.emplace_back(std::move(*group), header);
-      if (name == "gyro") gyro = &feed;
-      if (name == "accel") accel = &feed;
     }
+  }
+
+  void add_feed(const std::string& name, bool essential) {
+    auto group = header.group(name);
+    if (!group) return;
+    if (const Channel* missing = missing_channel(*group)) {
+      if (!essential) return;
+      const std::string role = (name == "fix" || name == "water" ? name + "_" : "") + missing->name;
+      throw InputError(layout.place() + ": has no column for " + missing->name +
+                       "; name it with --columns " + role + "=COLUMN");
+    }
+    Feed& feed = feeds.emplace_back(std::move(*group), header);
+    if (name == "gyro") gyro = &feed;
+    if (name == "accel") accel = &feed;
   }
 
   Layout layout;
@@ -236,7 +248,12 @@ std::vector<std::string> text_offers(const Path& path, const Options& options) {
   }
   std::vector<std::string> offers{"table"};
   for (const std::string& name : text::group_names()) {
-    const auto group = header->group(name);
+    std::optional<text::Group> group;
+    try {
+      group = header->group(name);
+    } catch (const InputError&) {
+      offers.push_back(name);  // Reading it says what must be chosen.
+    }
     // An IMU that lacks a column is a broken log, to be refused rather than passed over.
     if (group && (text::missing_channel(*group) == nullptr || text::stream_of(name) == "imu")) {
       offers.push_back(name);
