@@ -1,6 +1,7 @@
 """Inference beside ONNX Runtime and training beside PyTorch: the same weights, on one thread."""
 
 import io
+import itertools
 import runpy
 import tempfile
 import warnings
@@ -84,28 +85,30 @@ def training() -> Iterator[Row]:
             yield Row(name, ours, "us/window", peer, "PyTorch", least_ratio)
 
 
-def sweep(mode: str | int) -> Iterator[Row]:
-    """Every network and size. The peers keep their best instructions when ours are held to AVX2."""
-    has_wider = torch.backends.cpu.get_cpu_capability() == "AVX512"
-    for architecture in NETWORKS["ARCHITECTURES"]:
-        for units in UNITS:
-            network = make(architecture, units)
-            ours = ours_us(network, mode)
-            if isinstance(mode, int):
-                row = Row("training", ours, "us/window", pytorch_us(network, mode), "PyTorch")
-            else:
-                row = Row(mode, ours, "us/sample", onnx_runtime_us(network), "ONNX Runtime")
-                row.note = f"int8 {ours_us(network, 'int8'):.3g}  "
-            row.name += f" {architecture}-{units}"
-            if has_wider:
-                row.note += f"AVX2 {ours_us(network, mode, 'AVX2'):.3g}"
-            yield row
+def inference_sizes() -> Iterator[Row]:
+    """ONNX Runtime keeps its best instructions when ours are held to AVX2."""
+    for architecture, units in itertools.product(NETWORKS["ARCHITECTURES"], UNITS):
+        network = make(architecture, units)
+        ours, peer = ours_us(network, "float"), onnx_runtime_us(network)
+        note = f"int8 {ours_us(network, 'int8'):.3g}"
+        if torch.backends.cpu.get_cpu_capability() == "AVX512":
+            note += f", AVX2 {ours_us(network, 'float', 'AVX2'):.3g}"
+        yield Row(f"{architecture}-{units}", ours, "us/sample", peer, "ONNX Runtime", note=note)
+
+
+def training_sizes() -> Iterator[Row]:
+    """At batch 64. If PyTorch is held to AVX2, so are we."""
+    instruction_set = "AVX2" if torch.backends.cpu.get_cpu_capability() == "AVX2" else "best"
+    for architecture, units in itertools.product(NETWORKS["ARCHITECTURES"], UNITS):
+        network = make(architecture, units)
+        ours, peer = ours_us(network, 64, instruction_set), pytorch_us(network, 64)
+        yield Row(f"training {architecture}-{units}", ours, "us/window", peer, "PyTorch")
 
 
 BENCHMARKS = {
     "gru-float": lambda: inference("float", 4),
     "gru-int8": lambda: inference("int8", 12),
     "training": training,
-    "inference-sizes": lambda: sweep("float"),
-    "training-sizes": lambda: sweep(64),
+    "inference-sizes": inference_sizes,
+    "training-sizes": training_sizes,
 }

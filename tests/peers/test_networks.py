@@ -103,3 +103,28 @@ def test_narrow_floats_are_read_exactly(program, dtype):
     )
     for name, tensor in network.state_dict().items():
         assert results[f"network.{name}"].equal(tensor.float())
+
+
+def test_weights_pass_through_a_guard_file_and_forecast_as_in_pytorch(cli):
+    torch.manual_seed(3)
+    network = NETWORKS["Forecaster"]("gru-attention", units=8)
+    network.mean[5] = 9.81
+    network.deviation.copy_(torch.tensor([0.02, 0.02, 0.02, 0.3, 0.3, 0.3]))
+    samples = network.mean + network.deviation * torch.randn(12000, 6)
+    rows = (",".join(map(str, [i / 100, *row])) for i, row in enumerate(samples.tolist()))
+    (cli.folder / "imu.csv").write_text("\n".join(["time,wx,wy,wz,ax,ay,az", *rows]) + "\n")
+    save_file(network.state_dict(), cli.folder / "weights.safetensors")
+
+    cli("train", "imu.csv", "--weights", "weights.safetensors", "--out", "guard.safetensors")
+    ours = cli.json("detect", "imu.csv", "--guard", "guard.safetensors")["forecast_mae"]["network"]
+    tensors = load_file(cli.folder / "guard.safetensors")
+    loaded = NETWORKS["Forecaster"]("gru-attention", units=8)
+    loaded.load_state_dict(
+        {k.removeprefix("forecast."): v for k, v in tensors.items() if k.startswith("forecast.")}
+    )
+    assert all(v.equal(network.state_dict()[k]) for k, v in loaded.state_dict().items())
+    windows = samples.unfold(0, 30, 1).transpose(1, 2)
+    with torch.no_grad():
+        errors = (loaded(windows[:, :25]) - windows[:, 25:]).abs().mean((0, 1))
+    channels = ("wx", "wy", "wz", "ax", "ay", "az")
+    assert [ours[name] for name in channels] == pytest.approx(errors.tolist(), rel=1e-3)
