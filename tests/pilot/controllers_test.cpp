@@ -1,6 +1,7 @@
 #include "support/support.hpp"
 #include "truekeel/core/random.hpp"
 #include "truekeel/files/settings.hpp"
+#include "truekeel/pilot/controllers/axis_motion.hpp"
 #include "truekeel/pilot/controllers/horizon_problem.hpp"
 #include "truekeel/pilot/controllers/load_forecast.hpp"
 
@@ -58,12 +59,43 @@ TEST_F(Controllers, PidDoesNotWindUpWhileSaturatedButUnwinds) {
 TEST_F(Controllers, TheObserverFindsALoadThatHoldsTheVehicleStill) {
   LoadForecast forecast({}, craft);
   const auto needed = [&] {
-    return forecast.needed(situation, situation.reference, 0, Vec3::Zero(), Vec6::Zero());
+    return forecast.needed(situation, situation.reference, 0, Vec3::Zero(), Vec6::Zero()).wrench;
   };
   const Vec6 thrust{20, -10, 5, 0, 2, -3};
   situation.applied = thrust + craft.model.tether_wrench({situation.estimate.p_W}, Vec3::Zero());
   for (int i = 0; i < 2000; ++i) forecast.observe(situation);
-  EXPECT_LT((needed() - thrust).norm(), 1e-6);
+  EXPECT_LT((needed() - thrust).norm(), 1e-4);
+}
+
+TEST_F(Controllers, LearnedErrorsCarryToASpeedNeverFlown) {
+  ModelErrors errors(craft, Vec6::Constant(0.02), Vec6::Constant(3));
+  ModelErrors plain(craft, Vec6::Constant(0.02), Vec6::Zero());
+  const auto missed = [&](const Condition& c) -> Vec6 {
+    return 0.3 * craft.model.hull.damping(c.relative) + 4 * Vec6::Unit(2);
+  };
+  for (int i = 0; i < 1200; ++i) {
+    const Condition condition{0.4 * std::sin(0.02 * i) * Vec6::Unit(0)};
+    errors.update(condition, missed(condition), 0.05);
+    plain.update(condition, missed(condition), 0.05);
+  }
+  const Condition faster{0.6 * Vec6::Unit(0)};
+  EXPECT_LT((errors.predict(faster) - missed(faster)).norm(), 0.1 * missed(faster).norm());
+  EXPECT_EQ(plain.predict(faster), plain.predict({}));
+}
+
+TEST(Span, IsTheExactStepOfALaggedThrustOnADampedMass) {
+  for (const double drag : {0.0, 30.0, 100.0}) {  // The last has the lag's own time constant.
+    Motion fine{0.1, -0.2, 8};
+    const Motion coarse = Span(0.7, 20, drag, 0.2).after(fine, 15, 4);
+    for (int i = 0; i < 70000; ++i) {
+      fine = {fine.position + 1e-5 * fine.velocity,
+              fine.velocity + 1e-5 * (fine.thrust - 4 - drag * fine.velocity) / 20,
+              fine.thrust + 1e-5 * (15 - fine.thrust) / 0.2};
+    }
+    EXPECT_NEAR(coarse.position, fine.position, 1e-4);
+    EXPECT_NEAR(coarse.velocity, fine.velocity, 1e-4);
+    EXPECT_NEAR(coarse.thrust, fine.thrust, 1e-4);
+  }
 }
 
 TEST(WaveForecast, SolvesTheOscillator) {

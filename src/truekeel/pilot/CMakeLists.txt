@@ -1,1 +1,1 @@
-truekeel_library(pilot PUBLIC truekeel::marine)
+truekeel_library(pilot PUBLIC truekeel::marine PRIVATE truekeel::files)

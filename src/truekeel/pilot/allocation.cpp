@@ -68,6 +68,13 @@ void Allocator::arrange() {
   for (int axis = 0; axis < 6; ++axis) {
     mixing_.col(axis) = least_effort(on_controlled(Vec6::Unit(axis)), working_);
   }
+  const Thrusts ranges = highest_ - lowest_;
+  internal_.setZero(usable.cols(), usable.cols());
+  for (int i = 0; i < usable.cols(); ++i) {
+    if (!working_[i]) continue;
+    internal_.col(i) = square(ranges(i) / ranges.maxCoeff()) *
+                       (Thrusts::Unit(usable.cols(), i) - mixing_.lazyProduct(usable.col(i)));
+  }
 }
 
 Vec6 Allocator::on_controlled(const Vec6& wrench) const {

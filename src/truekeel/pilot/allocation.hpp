@@ -31,6 +31,8 @@ struct Allocation {
 class Allocator {
  public:
   using Mixing = Eigen::Matrix<double, Eigen::Dynamic, 6, 0, marine::max_thrusters, 6>;
+  using Square = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, 0, marine::max_thrusters,
+                               marine::max_thrusters>;
 
   explicit Allocator(const marine::Propulsion& propulsion, const AllocationSettings& settings = {});
 
@@ -47,6 +49,8 @@ class Allocator {
   Axes controlled() const { return controlled_; }
   /// thrusts = mixing() demand, until a thruster reaches a limit.
   const Mixing& mixing() const { return mixing_; }
+  /// Symmetric, and its columns span the thrusts that cancel on every controlled axis.
+  const Square& internal() const { return internal_; }
   const marine::Thrusts& lowest() const { return lowest_; }
   const marine::Thrusts& highest() const { return highest_; }
 
@@ -65,6 +69,7 @@ class Allocator {
   Thrusters working_;
   Axes controlled_;
   Mixing mixing_;
+  Square internal_;
 };
 
 }  // namespace truekeel::pilot

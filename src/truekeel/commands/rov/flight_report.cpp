@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "truekeel/commands/marine/holding_report.hpp"
 #include "truekeel/commands/rov/rov.hpp"
 #include "truekeel/core/text.hpp"
 #include "truekeel/files/settings.hpp"
@@ -145,6 +146,10 @@ Plot loads(const Run& run, const std::string& source, bool moments) {
 void draw_flight(const Value& settings, const Run& run, report::Page& page) {
   const auto scenario = files::load<sim::rov::Scenario>(settings);
   const Stream& flight = run.trace.at("flight");
+  if (scenario.holding) {
+    draw_holding(scenario.holding_at_end(), scenario.sea.current, page);
+    page.add(report::Heading{"One flight"});
+  }
   add_headline(run.metrics, page);
 
   page.add(replay(scenario.vehicle, run));

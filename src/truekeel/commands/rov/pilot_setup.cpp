@@ -1,38 +1,21 @@
 #include "truekeel/commands/rov/pilot_setup.hpp"
 
-#include <algorithm>
-
 #include "truekeel/commands/plug_ins.hpp"
 #include "truekeel/core/error.hpp"
-#include "truekeel/core/text.hpp"
 #include "truekeel/files/settings.hpp"
 #include "truekeel/pilot/ardusub_mixer.hpp"
+#include "truekeel/pilot/manoeuvre.hpp"
 #include "truekeel/urdf/urdf.hpp"
 
 namespace truekeel::commands {
 namespace {
 
+using pilot::gains_for;
 using sim::rov::Scenario;
-
-bool is_gains_preset(const std::string& name) {
-  return std::ranges::any_of(files::presets(), [&](const files::Preset& preset) {
-    return preset.kind == "gains" && preset.name == name;
-  });
-}
-
-// Gains tuned for a preset vehicle also serve the vehicles that have it as their base.
-Value tuned_gains(const std::string& controller, Value vehicle) {
-  while (const Value* base = vehicle.is(Value::Kind::text) ? &vehicle : vehicle.find("base")) {
-    const std::string tuned = base->as_text() + "-" + controller;
-    if (is_gains_preset(tuned)) return files::layered(tuned);
-    vehicle = files::load_table(*base);
-  }
-  return Value::table({{"name", controller}});
-}
 
 // --with comes first, then the scenario's own controller, then its `with`, then the default. Gains
 // that the scenario or --set gives are laid on top, unless they are another controller's.
-void choose_controller(Value& scenario, const std::string& chosen, Gains source) {
+void choose_controller(Value& scenario, const std::string& chosen, pilot::Gains source) {
   const Value* typed = scenario.find("controller");
   Value own = typed != nullptr ? *typed : Value::table();
   if (own.is(Value::Kind::text)) own = gains_for(own, scenario.at("vehicle"), source);
@@ -76,26 +59,14 @@ void warn_of_limits(const Scenario& scenario, const pilot::Craft& craft, const C
 
 }  // namespace
 
-Value gains_for(const Value& with, const Value& vehicle, Gains gains) {
-  const std::string& word = with.as_text();
-  const std::vector<std::string> names = names_of(pilot::all_controllers());
-  if (std::ranges::count(names, word) > 0) {
-    return tuned_gains(word, gains == Gains::tuned ? vehicle : Value());
-  }
-  if (!files::names_file(word) && !is_gains_preset(word)) {
-    with.refuse("'" + word + "' is not a controller: choose one of " + join(names) +
-                ", or name a file of gains as ./" + word);
-  }
-  Value file = files::layered(with);
-  if (file.find("name") == nullptr) file.refuse("a file of gains needs the controller's 'name'");
-  return file;
-}
-
-Scenario rov_scenario(const Choice& choice, const Context& context, Gains gains) {
+Scenario rov_scenario(const Choice& choice, const Context& context, pilot::Gains gains) {
   if (!choice.guard.empty()) throw InputError("--guard: an ROV scenario has no guard");
   Value typed = choice.scenario;
-  if (const Value* vehicle = typed.find("vehicle")) {
-    flatten_bases(*vehicle, files::load_table);  // Refuses a circle of bases.
+  const Value* manoeuvre = typed.find("manoeuvre");
+  if (manoeuvre != nullptr && !choice.with.empty()) {
+    throw InputError("--with: this scenario flies its 'manoeuvre' in place of a controller");
+  }
+  if (manoeuvre == nullptr && typed.find("vehicle") != nullptr) {
     choose_controller(typed, choice.with, gains);
   }
   auto scenario = files::load<Scenario>(typed);
@@ -114,7 +85,8 @@ Scenario rov_scenario(const Choice& choice, const Context& context, Gains gains)
 pilot::Pilot make_pilot(const Choice& choice) {
   const Scenario scenario = rov_scenario(choice);
   pilot::Pilot made(scenario.pilot, scenario.believed(), scenario.sea.density,
-                    plugged_controller(scenario.with));
+                    scenario.manoeuvre ? pilot::manoeuvre(*scenario.manoeuvre)
+                                       : plugged_controller(scenario.with));
   made.reset(scenario.start.value_or(scenario.pilot.path.waypoints.front()).p_W.head<2>());
   return made;
 }

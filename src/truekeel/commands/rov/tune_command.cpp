@@ -61,14 +61,17 @@ std::vector<Value> resolve_cases(const Options& options, const Context& context)
         throw InputError("give --seas or --set sea, not both");
       choice.scenario["sea"] = options.seas[(i + i / std::lcm(scenarios, seas)) % seas];
     }
-    cases.push_back(to_value(rov_scenario(choice, i < scenarios ? context : Context(),
-                                          options.afresh ? Gains::derived : Gains::tuned)));
+    cases.push_back(
+        to_value(rov_scenario(choice, i < scenarios ? context : Context(),
+                              options.afresh ? pilot::Gains::derived : pilot::Gains::tuned)));
     if (cases.back().at("controller") != cases.front().at("controller")) {
       throw InputError("'" + short_name(source) + "' starts from other gains than '" +
                        short_name(options.scenarios[0]) + "'; tune one vehicle at a time");
     }
   }
   const std::string& with = cases.front().at("with").as_text();
+  if (cases.front().find("manoeuvre") != nullptr)
+    throw InputError("a manoeuvre has no gains to tune");
   if (plugged_controller(with))
     throw InputError("--with: '" + with + "' declares no gains to tune");
   return cases;
@@ -154,6 +157,10 @@ Result tune(const Options& options, const Context& context) {
     context.warn("interrupted; the gains so far are written without a check");
   }
 
+  for (const char* key : {"kp", "kd"}) {
+    const Value* absolute = tuned.gains.find(key);
+    if (absolute != nullptr && absolute->items().empty()) tuned.gains.erase(key);
+  }
   std::vector<std::string> names;
   for (const Value& scenario : options.scenarios) names.push_back(short_name(scenario));
   file.write(

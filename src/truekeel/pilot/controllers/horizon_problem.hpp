@@ -7,6 +7,21 @@
 
 namespace truekeel::pilot {
 
+/// A change of heading.
+struct Turn {
+  double cosine = 1;
+  double sine = 0;
+
+  Turn() = default;
+  explicit Turn(double angle) : cosine(std::cos(angle)), sine(std::sin(angle)) {}
+  Turn inverse() const;
+};
+
+/// From the turned body's axes to those before the turn. Roll and pitch stay with the body.
+Vec6 turned(Vec6 vector, const Turn& turn);
+/// Likewise for a diagonal matrix, whose cross terms are dropped.
+Vec6 turned_diagonal(Vec6 diagonal, const Turn& turn);
+
 /// The quadratic programme of predictive control. With u_a the moves of axis a,
 ///
 ///   minimise the sum over the controlled axes of  u_a' hessian_a u_a / 2 + gradient_a' u_a
@@ -20,6 +35,7 @@ struct HorizonProblem {
   using Matrix = Eigen::Matrix<double, moves, moves>;
   /// A move in each row, an axis in each column.
   using Plan = Eigen::Matrix<double, moves, 6>;
+  using Multipliers = Eigen::Matrix<double, moves, marine::max_thrusters>;
 
   enum class Outcome : std::uint8_t {
     free,        ///< No limit is reached.
@@ -30,9 +46,12 @@ struct HorizonProblem {
 
   std::array<Matrix, 6> hessian;  ///< Only the lower triangles are read.
   Plan gradient;
+  std::array<Turn, moves> turns;  ///< Of the thrusters at each move, from the plan's axes.
+  /// Kept from one solution to start the next.
+  Multipliers multipliers = Multipliers::Zero();
 
   /// Overwrites the Hessians.
-  Outcome solve(const Allocator& allocator, Plan& plan, int most_sweeps = 60);
+  Outcome solve(const Allocator& allocator, Plan& plan, int most_sweeps = 40);
 };
 
 }  // namespace truekeel::pilot

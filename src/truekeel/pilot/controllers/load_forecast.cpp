@@ -17,53 +17,73 @@ void ForecastGains::declare(Fields& f) {
   f.numbers(
       "observer", observer, "", searched(0, 20),
       "The disturbance observer's bandwidth over the axis's frequency: translation, rotation");
-  f.number("wave_share", wave_share, "", searched(0, 1.5),
+  f.number("wave_share", wave_share, "", searched(0, 3),
            "How much of the estimated wave load is opposed");
 }
 
-LoadForecast::LoadForecast(const ForecastGains& gains, const Craft& craft)
+LoadForecast::LoadForecast(const ForecastGains& gains, const Craft& craft, const TwoGains& learning)
     : model_(craft.model),
       mass_(model_.mass_matrix(model_.stowed())),
-      bandwidth_(by_axis(gains.observer).cwiseProduct(craft.scales.frequency)),
-      wave_share_(gains.wave_share) {}
+      wave_share_(gains.wave_share),
+      errors_(craft, by_axis(gains.observer).cwiseProduct(craft.scales.frequency),
+              by_axis(learning)) {}
 
 void LoadForecast::reset() {
   last_nu_.reset();
-  disturbance_.setZero();
+  errors_.reset();
 }
 
-// Whatever changed the momentum beyond the modelled wrenches, through a first-order lag.
+// The model misses whatever changed the momentum beyond the wrenches that it knows.
 void LoadForecast::observe(const Situation& situation) {
   const Estimate& estimate = situation.estimate;
   const Vec6 hull = model_.hull.wrench(estimate.R_WB, estimate.nu, flow_ahead(estimate, 0));
-  Vec6 next = estimate.disturbance;
   if (last_nu_) {
-    const Vec6 unexplained = mass_ * (estimate.nu - *last_nu_) / situation.dt - situation.applied -
-                             (hull + last_hull_) / 2;
-    const Vec6 share = 1 - (-situation.dt * bandwidth_).array().exp();
-    next = disturbance_ + share.cwiseProduct(unexplained - disturbance_);
+    const Vec6 missed = mass_ * (estimate.nu - *last_nu_) / situation.dt - situation.applied -
+                        (hull + last_hull_) / 2;
+    const Course course = course_of(situation, situation.reference, situation.error.tail<3>());
+    errors_.update(condition(course, estimate.current_W, situation.arm, situation.tether), missed,
+                   situation.dt);
   }
-  if (next.allFinite()) disturbance_ = next;
   last_nu_ = estimate.nu;
   last_hull_ = hull;
 }
 
-Vec6 LoadForecast::needed(const Situation& situation, const Reference& reference, double ahead,
+LoadForecast::Course LoadForecast::course_of(const Situation& situation, const Reference& reference,
+                                             const Vec3& attitude_error) {
+  const Mat3 R_WB = rotation_from_rpy(Vec3(0, 0, reference.yaw) - attitude_error);
+  const Vec3 v_B = R_WB.transpose() * reference.v_W;
+  const Vec3 down_B = R_WB.row(2);
+  return {{situation.estimate.p_W + reference.p_W - situation.reference.p_W, R_WB,
+           marine::stacked(v_B, reference.yaw_rate * down_B)},
+          marine::stacked(R_WB.transpose() * reference.a_W - reference.yaw_rate * down_B.cross(v_B),
+                          reference.yaw_acceleration * down_B)};
+}
+
+// Only the plan and the mean current go in. The waves, the measured motion and the feedback share
+// their noise with the wrench that is missed, and would teach the filter nonsense.
+Condition LoadForecast::condition(const Course& course, const Vec3& current_W, const Vec6& arm,
+                                  const Vec6& tether) const {
+  const auto& [p_W, R_WB, nu] = course.body;
+  const Vec3 water_B = R_WB.transpose() * current_W;
+  return {nu - marine::stacked(water_B, Vec3::Zero()),
+          course.nu_dot + marine::stacked(nu.tail<3>().cross(water_B), Vec3::Zero()), arm, tether,
+          mass_ * course.nu_dot - model_.hull.wrench(R_WB, nu, {current_W}) - arm - tether};
+}
+
+Need LoadForecast::needed(const Situation& situation, const Reference& reference, double ahead,
                           const Vec3& attitude_error, const Vec6& rate_error) const {
-  const Estimate& estimate = situation.estimate;
-  marine::BodyState body;
-  body.p_W = estimate.p_W + reference.p_W - situation.reference.p_W;
-  body.R_WB = rotation_from_rpy(Vec3(0, 0, reference.yaw) - attitude_error);
-  const Vec3 down_B = body.R_WB.row(2);
-  body.nu_B = marine::stacked(body.R_WB.transpose() * reference.v_W, reference.yaw_rate * down_B) -
-              rate_error;
-  const Vec6 nu_dot = marine::stacked(
-      body.R_WB.transpose() * reference.a_W - body.nu_B.tail<3>().cross(body.nu_B.head<3>()),
-      reference.yaw_acceleration * down_B);
-  const marine::Flow flow = flow_ahead(estimate, ahead, wave_share_);
-  return mass_ * nu_dot - model_.hull.wrench(body.R_WB, body.nu_B, flow) -
-         model_.arm_wrench(body.R_WB, body.nu_B, situation.joints->ahead(ahead), flow) -
-         model_.tether_wrench(body, estimate.current_W, situation.time + ahead) - disturbance_;
+  const Vec3& current_W = situation.estimate.current_W;
+  const marine::Flow flow = flow_ahead(situation.estimate, ahead, wave_share_);
+  const Course course = course_of(situation, reference, attitude_error);
+  marine::BodyState body = course.body;
+  body.nu_B -= rate_error;
+  const Vec6 arm = model_.arm_wrench(body.R_WB, body.nu_B, situation.joints->ahead(ahead), flow);
+  const Vec6 tether = model_.tether_wrench(body, current_W, situation.time + ahead);
+  const Vec6 relative =
+      body.nu_B - marine::stacked(body.R_WB.transpose() * flow.velocity_W, Vec3::Zero());
+  return {mass_ * course.nu_dot - model_.hull.wrench(body.R_WB, body.nu_B, flow) - arm - tether -
+              errors_.predict(condition(course, current_W, arm, tether)),
+          damping_slope(model_.hull, relative)};
 }
 
 }  // namespace truekeel::pilot

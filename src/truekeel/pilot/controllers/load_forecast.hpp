@@ -1,6 +1,7 @@
 #pragma once
 
 #include "truekeel/pilot/controllers/gains.hpp"
+#include "truekeel/pilot/controllers/model_errors.hpp"
 
 namespace truekeel::pilot {
 
@@ -14,11 +15,16 @@ struct ForecastGains {
   void declare(Fields& f);
 };
 
+struct Need {
+  Vec6 wrench;
+  Vec6 drag;  ///< How much more, for each unit of extra speed.
+};
+
 /// The thrust that the vehicle will need: the model's inverse dynamics in the estimated current and
 /// waves, less whatever a disturbance observer finds that the model misses.
 class LoadForecast {
  public:
-  LoadForecast(const ForecastGains& gains, const Craft& craft);
+  LoadForecast(const ForecastGains& gains, const Craft& craft, const TwoGains& learning = {});
 
   /// Once a step.
   void observe(const Situation& situation);
@@ -26,17 +32,27 @@ class LoadForecast {
 
   /// To accelerate as `reference` does, `ahead` seconds from now, when the vehicle is short of it
   /// by `attitude_error` and `rate_error`.
-  Vec6 needed(const Situation& situation, const Reference& reference, double ahead,
+  Need needed(const Situation& situation, const Reference& reference, double ahead,
               const Vec3& attitude_error, const Vec6& rate_error) const;
 
  private:
+  /// The body as it would move along the reference.
+  struct Course {
+    marine::BodyState body;
+    Vec6 nu_dot;
+  };
+
+  static Course course_of(const Situation& situation, const Reference& reference,
+                          const Vec3& attitude_error);
+  Condition condition(const Course& course, const Vec3& current_W, const Vec6& arm,
+                      const Vec6& tether) const;
+
   const marine::Model& model_;
   Mat6 mass_;
-  Vec6 bandwidth_;
   double wave_share_;
   std::optional<Vec6> last_nu_;
   Vec6 last_hull_ = Vec6::Zero();
-  Vec6 disturbance_ = Vec6::Zero();
+  ModelErrors errors_;
 };
 
 }  // namespace truekeel::pilot

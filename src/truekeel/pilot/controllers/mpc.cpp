@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "truekeel/pilot/controllers/axis_motion.hpp"
 #include "truekeel/pilot/controllers/horizon_problem.hpp"
 #include "truekeel/pilot/controllers/load_forecast.hpp"
 
@@ -9,22 +10,27 @@
 //
 //   integral of (stiffness x)^2 + (damping x')^2 + (effort (u - needed))^2 + (u' / frequency)^2
 //
-// for a deviation x from the reference and a demand u, within every thruster's limits.
+// for a deviation x from the reference and a demand u, within every thruster's limits. Its axes are
+// the body's as they lie now, and do not turn with it.
 namespace truekeel::pilot {
 namespace {
 
 constexpr int moves = HorizonProblem::moves;
+// Matters only at the thrusters' limits. The axes do not know that a wrong attitude costs drag, so
+// they would give it up too readily.
+constexpr double attitude_priority = 10;
 /// The thrusters' delay comes first, then one span for each move.
 template <class T>
 using PerSpan = std::array<T, moves + 1>;
 
 struct Gains {
-  FourGains stiffness{1, 0.8, 1, 1};
-  TwoGains damping{0.5, 0.5};
-  double effort = 0.3;
-  double integral = 0.05;
-  ForecastGains forecast;
-  double horizon = 2.5;
+  FourGains stiffness{1.5, 1.5, 1.5, 1.5};
+  TwoGains damping{1.3, 0.5};
+  double effort = 0.5;
+  double integral = 0.04;
+  ForecastGains forecast{{0.1, 1.5}, 1};
+  TwoGains learning{1, 1};
+  double horizon = 3;
 
   void declare(Fields& f) {
     f.numbers("stiffness", stiffness, "", searched(0.001, 100),
@@ -36,42 +42,11 @@ struct Gains {
     f.number("integral", integral, "", searched(0, 1),
              "How fast a lasting error moves the aim, over the axis's frequency");
     forecast.declare(f);
-    f.number("horizon", horizon, "s", {1, 20}, "How far the plan looks ahead");
+    f.numbers("learning", learning, "", searched(0, 100),
+              "How fast it learns the errors in drag, added mass, thrusters, arm and tether: "
+              "translation, rotation");
+    f.number("horizon", horizon, "s", searched(1, 30), "How far the plan looks ahead");
   }
-};
-
-/// Of one axis. Forces are per unit mass.
-struct Motion {
-  double position = 0;
-  double velocity = 0;
-  double thrust = 0;
-};
-
-/// The exact step of x'' = thrust - load - drag x' and thrust' = (demand - thrust) / lag.
-class Span {
- public:
-  Span() = default;
-  Span(double duration, double drag, double lag) {
-    const double b = 1 / std::max(lag, 1e-4);
-    double a = std::max(drag, 1e-3);
-    if (std::abs(a - b) < 1e-3) a = b + 1e-3;
-    coast_ = std::exp(-a * duration);
-    linger_ = std::exp(-b * duration);
-    glide_ = (1 - coast_) / a;
-    push_ = (duration - glide_) / a;
-    late_velocity_ = (linger_ - coast_) / (a - b);
-    late_position_ = ((1 - linger_) / b - glide_) / (a - b);
-  }
-
-  Motion after(const Motion& m, double demand, double load) const {
-    const double excess = m.thrust - demand;
-    return {m.position + glide_ * m.velocity + push_ * (demand - load) + late_position_ * excess,
-            coast_ * m.velocity + glide_ * (demand - load) + late_velocity_ * excess,
-            demand + linger_ * excess};
-  }
-
- private:
-  double coast_ = 1, linger_ = 1, glide_ = 0, push_ = 0, late_velocity_ = 0, late_position_ = 0;
 };
 
 // The first move lasts one period, and each of the others is longer by the same factor.
@@ -87,12 +62,19 @@ PerSpan<double> span_durations(double delay, double period, double horizon) {
   return durations;
 }
 
+/// One span as the model foresees it, in the plan's axes.
+struct Outlook {
+  Vec6 load;  ///< The thrust that keeps the deviation's rate at zero.
+  Vec6 drag;
+  Vec6 inertia;
+};
+
 class Mpc final : public Controller {
  public:
   Mpc(const Gains& gains, const Craft& craft)
       : craft_(craft),
         gains_(gains),
-        forecast_(gains.forecast, craft),
+        forecast_(gains.forecast, craft, gains.learning),
         fallback_({{0.2, 0.2, 0.3, 0.3}, {0.7, 0.7, 0.7, 0.7}}, craft.scales),
         durations_(span_durations(craft.model.propulsion.delay(), craft.period, gains.horizon)) {
     double start = 0;
@@ -106,21 +88,20 @@ class Mpc final : public Controller {
     forecast_.observe(situation);
     move_aim(situation);
     look_ahead(situation);
-    const Estimate& estimate = situation.estimate;
-    Vec6 relative = estimate.nu;
-    relative.head<3>() -= estimate.R_WB.transpose() * flow_ahead(estimate, 0).velocity_W;
-    const Vec6 drag = damping_slope(craft_.model.hull, relative);
     for (int axis = 0; axis < 6; ++axis) {
-      if (craft_.allocator.controlled()[axis]) pose_axis(situation, axis, drag(axis));
+      if (craft_.allocator.controlled()[axis]) pose_axis(situation, axis);
     }
     HorizonProblem::Plan plan;
     outcome_ = problem_.solve(craft_.allocator, plan);
-    if (outcome_ != HorizonProblem::Outcome::failed) return plan.row(0);
-    return fallback_(situation.bounded_error(), situation.error_rate);
+    if (outcome_ == HorizonProblem::Outcome::failed) {
+      return fallback_(situation.bounded_error(), situation.error_rate);
+    }
+    return turned(plan.row(0), problem_.turns[0].inverse());
   }
 
   void reset() override {
     forecast_.reset();
+    problem_.multipliers.setZero();
     aim_.setZero();
     outcome_ = HorizonProblem::Outcome::free;
   }
@@ -148,56 +129,75 @@ class Mpc final : public Controller {
       for (int axis = 3; axis < 6; ++axis) {
         if (craft_.allocator.controlled()[axis]) attitude_error(axis - 3) *= fade;
       }
-      guessed_rate_error_[k] = fade * situation.error_rate;
-      needed_[k] = forecast_.needed(situation, references[k], middles_[k], attitude_error,
-                                    guessed_rate_error_[k]);
+      const double angle =
+          references[k].yaw - situation.reference.yaw + situation.error(5) - attitude_error.z();
+      const Turn turn(angle);
+      const Vec6 rate_error = fade * situation.error_rate;
+      const Need need = forecast_.needed(situation, references[k], middles_[k], attitude_error,
+                                         turned(rate_error, turn.inverse()));
+      const Vec6 drag = turned_diagonal(need.drag, turn);
+      outlook_[k] = {turned(need.wrench, turn) + drag.cwiseProduct(rate_error), drag,
+                     turned_diagonal(craft_.scales.inertia, turn)};
+      // The hull turns on while the thrust lags.
+      const Turn late(angle + references[k].yaw_rate * craft_.model.propulsion.lag());
+      if (k > 0) {
+        problem_.turns[k - 1] = late;
+      } else {
+        pending_ = turned(situation.pending, late);
+        demanded_ = turned(situation.demanded, late);
+      }
     }
   }
 
-  void pose_axis(const Situation& situation, int axis, double drag) {
+  void pose_axis(const Situation& situation, int axis) {
     const AxisScales& scales = craft_.scales;
-    const double mass = scales.inertia(axis);
-    const double unit = scales.authority(axis) > 0 ? 1 / scales.authority(axis) : 1;
+    const double unit = (axis < 3 ? 1 : attitude_priority) / std::max(scales.authority(axis), 1e-3);
     const double stiffness = unit * by_axis(gains_.stiffness)(axis) * scales.stiffness(axis);
     const double damping = unit * by_axis(gains_.damping)(axis) * scales.damping(axis);
-    PerSpan<Span> spans;
-    PerSpan<double> loads;
-    for (int k = 0; k <= moves; ++k) {
-      spans[k] = Span(durations_[k], drag / mass, craft_.model.propulsion.lag());
-      loads[k] = needed_[k](axis) + drag * guessed_rate_error_[k](axis);
-    }
+    const auto span_of = [&](int k) {
+      return Span(durations_[k], outlook_[k].inertia(axis), outlook_[k].drag(axis),
+                  craft_.model.propulsion.lag());
+    };
 
     // Weighted position and velocity after each move: with no demand, and per unit of each move.
     Eigen::Matrix<double, 2 * moves, 1> drift;
     Eigen::Matrix<double, 2 * moves, moves> response = decltype(response)::Zero();
     std::array<Motion, moves> pulses{};
     Motion motion{-situation.bounded_error()(axis) - aim_(axis), -situation.error_rate(axis),
-                  situation.thrust(axis) / mass};
-    motion = spans[0].after(motion, situation.pending(axis) / mass, loads[0] / mass);
+                  situation.thrust(axis)};
+    motion = span_of(0).after(motion, pending_(axis), outlook_[0].load(axis));
     for (int k = 0; k < moves; ++k) {
+      const Span span = span_of(k + 1);
       const double weight = std::sqrt(durations_[k + 1]);
       const auto weighted = [&](const Motion& m) {
         return Vec2(weight * stiffness * m.position, weight * damping * m.velocity);
       };
-      motion = spans[k + 1].after(motion, 0, loads[k + 1] / mass);
+      motion = span.after(motion, 0, outlook_[k + 1].load(axis));
       drift.segment<2>(2 * k) = weighted(motion);
       for (int j = 0; j <= k; ++j) {
-        pulses[j] = spans[k + 1].after(pulses[j], j == k ? 1 / mass : 0, 0);
+        pulses[j] = span.after(pulses[j], j == k ? 1 : 0, 0);
         response.block<2, 1>(2 * k, j) = weighted(pulses[j]);
       }
     }
-
-    HorizonProblem::Matrix& hessian = problem_.hessian[axis];
-    auto gradient = problem_.gradient.col(axis);
     for (int k = 0; k < moves; ++k) {
-      for (int j = 0; j <= k; ++j) hessian(k, j) = response.col(k).dot(response.col(j));
+      problem_.gradient(k, axis) = response.col(k).dot(drift);
+      for (int j = 0; j <= k; ++j) {
+        problem_.hessian[axis](k, j) = response.col(k).dot(response.col(j));
+      }
+    }
+    charge_for_thrust(axis, unit);
+  }
+
+  void charge_for_thrust(int axis, double unit) {
+    HorizonProblem::Matrix& hessian = problem_.hessian[axis];
+    for (int k = 0; k < moves; ++k) {
       const double effort = square(unit * gains_.effort) * durations_[k + 1];
       const double gap = k == 0 ? craft_.period : middles_[k + 1] - middles_[k];
-      const double change = square(unit / scales.frequency(axis)) / gap;
+      const double change = square(unit / craft_.scales.frequency(axis)) / gap;
       hessian(k, k) += effort + change;
-      gradient(k) = response.col(k).dot(drift) - effort * loads[k + 1];
+      problem_.gradient(k, axis) -= effort * outlook_[k + 1].load(axis);
       if (k == 0) {
-        gradient(k) -= change * situation.demanded(axis);
+        problem_.gradient(k, axis) -= change * demanded_(axis);
       } else {
         hessian(k - 1, k - 1) += change;
         hessian(k, k - 1) -= change;
@@ -211,8 +211,9 @@ class Mpc final : public Controller {
   FeedbackLaw fallback_;  ///< Gentle, and needs no model: for when the solver fails.
   PerSpan<double> durations_;
   PerSpan<double> middles_{};
-  PerSpan<Vec6> needed_;
-  PerSpan<Vec6> guessed_rate_error_;
+  PerSpan<Outlook> outlook_;
+  Vec6 pending_ = Vec6::Zero();
+  Vec6 demanded_ = Vec6::Zero();
   HorizonProblem problem_;
   HorizonProblem::Outcome outcome_ = HorizonProblem::Outcome::free;
   Vec6 aim_ = Vec6::Zero();

@@ -5,7 +5,7 @@ namespace {
 
 struct Gains {
   Feedback feedback{{0.4, 0.3, 0.6, 0.6}, {0.9, 0.6, 0.6, 0.7}};
-  ForecastGains forecast;
+  ForecastGains forecast{{0.3, 1}, 0.8};
 
   void declare(Fields& f) {
     feedback.declare(f);
@@ -25,7 +25,8 @@ class Observer final : public Controller {
     forecast_.observe(situation);
     Reference soon;
     situation.guidance->preview({&lead_, 1}, {&soon, 1});
-    return forecast_.needed(situation, soon, lead_, situation.error.tail<3>(), Vec6::Zero()) +
+    return forecast_.needed(situation, soon, lead_, situation.error.tail<3>(), Vec6::Zero())
+               .wrench +
            law_(situation.bounded_error(), situation.error_rate);
   }
   void reset() override { forecast_.reset(); }

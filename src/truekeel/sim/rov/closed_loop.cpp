@@ -5,6 +5,7 @@
 #include "truekeel/core/error.hpp"
 #include "truekeel/core/text.hpp"
 #include "truekeel/pilot/ardusub_mixer.hpp"
+#include "truekeel/pilot/manoeuvre.hpp"
 #include "truekeel/sim/rov/flight_recorder.hpp"
 #include "truekeel/sim/rov/scorer.hpp"
 
@@ -64,11 +65,12 @@ class Flight {
     }
     demand_ = mixer_ ? mixer_->thrusts(output.wrench) : output.thrusts;
     if (mixer_) pilot_.sent(demand_);
-    return {now, plant_, pilot_, demand_};
+    return {now, plant_, pilot_, demand_, sensed_};
   }
 
   void advance(Nanos from, Nanos to) {
     Nanos now = from;
+    sensed_.clear();
     for (int i = 1; i <= steps_; ++i) {
       const Nanos next = from + (to - from) * i / steps_;
       plant_.step(demand_, pilot_.arm_reference(to_seconds(now - from)), to_seconds(next - now));
@@ -79,11 +81,10 @@ class Flight {
 
  private:
   void sense(Nanos now) {
-    const Truth& truth = plant_.truth();
-    const auto& [p_W, R_WB, nu_B] = truth.body;
-    const SensedTruth sensed{p_W, R_WB, nu_B, plant_.water().current(p_W.z()),
-                             plant_.water().pressure_depth(p_W, truth.time) - p_W.z()};
-    for (const pilot::Measurement& each : sensors_.sample(now, sensed)) pilot_.push(each);
+    for (const pilot::Measurement& each : sensors_.sample(now, sensed_truth(plant_))) {
+      pilot_.push(each);
+      sensed_.push_back(each);
+    }
   }
 
   const Scenario& scenario_;
@@ -93,13 +94,16 @@ class Flight {
   std::optional<pilot::ArduSubMixer> mixer_;
   int steps_;
   marine::Thrusts demand_;
+  std::vector<pilot::Measurement> sensed_;
 };
 
 }  // namespace
 
 Run run(const Scenario& scenario, std::uint64_t seed, bool traced,
         const pilot::MakeController& make_controller) {
-  Flight flight(scenario, seed, make_controller);
+  Flight flight(scenario, seed,
+                scenario.manoeuvre && !make_controller ? pilot::manoeuvre(*scenario.manoeuvre)
+                                                       : make_controller);
   Scorer scorer(scenario);
   std::optional<FlightRecorder> recorder;
   if (traced) recorder.emplace(scenario);

@@ -51,8 +51,7 @@ class Row {
 FlightRecorder::FlightRecorder(const Scenario& scenario)
     : points_(scenario.vehicle.named_points()),
       replay_period_(to_nanos(std::max(0.2, scenario.seconds() / 1500))) {
-  trace_.add("flight", {});
-  trace_.add("replay", {});
+  for (const char* name : {"flight", "replay"}) trace_.add(name, {});
   if (const auto& failure = scenario.failure) {
     trace_.events.push_back({to_nanos(failure->time), "failure",
                              "thruster " + std::to_string(failure->thruster) + " stops"});
@@ -62,6 +61,7 @@ FlightRecorder::FlightRecorder(const Scenario& scenario)
 void FlightRecorder::add(const Moment& moment) {
   add_flight(moment);
   add_events(moment);
+  for (const pilot::Measurement& each : moment.sensed) add_sample(each);
   if (moment.time < next_replay_) return;
   add_replay(moment);
   next_replay_ += replay_period_;
@@ -120,6 +120,21 @@ void FlightRecorder::add_replay(const Moment& moment) {
   };
   line("arm", moment.plant.arm_points());
   line("tether", moment.plant.tether_points(tether_points));
+}
+
+void FlightRecorder::add_sample(const pilot::Measurement& measurement) {
+  const auto row = [&](const char* name) {
+    Stream* stream = trace_.find(name);
+    return Row(stream != nullptr ? *stream : trace_.add(name, {}), time_of(measurement));
+  };
+  if (const auto* dvl = std::get_if<pilot::DvlSample>(&measurement)) {
+    if (dvl->track != pilot::DvlSample::Track::bottom) return;
+    row("dvl").add("dvl_", {"u", "v", "w"}, "m/s", dvl->v_S);
+  } else if (const auto* compass = std::get_if<pilot::AttitudeSample>(&measurement)) {
+    row("compass").attitude("compass_", compass->rpy);
+  } else if (const auto* gauge = std::get_if<pilot::DepthSample>(&measurement)) {
+    row("gauge").add("gauge_", "depth", "m", gauge->depth);
+  }
 }
 
 void FlightRecorder::add_events(const Moment& moment) {

@@ -8,8 +8,9 @@
 
 namespace truekeel::sim::rov {
 
-/// Builds a flight's trace. Its streams are "flight", with a row for each control step, and
-/// "replay", with the hull's pose, then the arm's and the tether's points, at a lower rate.
+/// Builds a flight's trace. Its streams are "flight", with a row for each control step;
+/// "replay", with the hull's pose, then the arm's and the tether's points, at a lower rate; and
+/// "dvl", "compass" and "gauge", as those sensors spoke.
 class FlightRecorder {
  public:
   static constexpr int tether_points = 24;
@@ -22,6 +23,7 @@ class FlightRecorder {
  private:
   void add_flight(const Moment& moment);
   void add_replay(const Moment& moment);
+  void add_sample(const pilot::Measurement& measurement);
   void add_events(const Moment& moment);
 
   Trace trace_;

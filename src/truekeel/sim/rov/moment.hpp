@@ -10,7 +10,8 @@ struct Moment {
   Nanos time;
   const Plant& plant;
   const pilot::Pilot& pilot;
-  const marine::Thrusts& demand;  ///< As it reaches the thrusters.
+  const marine::Thrusts& demand;               ///< As it reaches the thrusters.
+  std::span<const pilot::Measurement> sensed;  ///< What has arrived since the step before.
 };
 
 }  // namespace truekeel::sim::rov

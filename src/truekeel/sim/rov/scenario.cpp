@@ -21,6 +21,9 @@ void check(const Scenario& s, const Fields& f) {
   f.require(!s.model || (s.model->thrusters.size() == s.vehicle.thrusters.size() &&
                          (!s.model->arm || joint_count(*s.model) == joint_count(s.vehicle))),
             "model", "must have as many thrusters and joints as the vehicle");
+  f.require(!s.manoeuvre || !f.given("controller") ||
+                to_value(s.pilot.controller) == to_value(pilot::ControllerSettings()),
+            "controller", "has no part in a scenario that flies a 'manoeuvre'");
   const double seconds = s.seconds();
   f.require(seconds <= longest_run, "path", "takes more than a day; shorten it or set 'duration'");
   f.require(s.scored_from + 1 / s.pilot.rate <= seconds, "scored_from",
@@ -63,6 +66,11 @@ marine::Vehicle Scenario::believed() const {
   return nominal;
 }
 
+Holding Scenario::holding_at_end() const {
+  const pilot::Place end = timetable(pilot.path, pilot.limits).back().place;
+  return {vehicle, sea, end.head<3>(), end.w()};
+}
+
 void Scenario::declare(Fields& f) {
   std::string kind = "rov";
   f.required({"vehicle", "path"});
@@ -73,6 +81,10 @@ void Scenario::declare(Fields& f) {
   f.number("scored_from", scored_from, "s", {0, longest_run}, "Metrics leave out the time before");
   f.choice("mixer", mixer, {"direct", "ardusub"},
            "Thrusts go straight to the thrusters, or the wrench goes through ArduSub's mixer");
+  f.number("manoeuvre", manoeuvre, "", {0.1, 2},
+           "Fly the identification manoeuvre at this size, in place of a controller");
+  f.flag("holding", holding,
+         "Also work out the thrust margin at the last waypoint, in any current");
   pilot.declare(f);
   f.table("start", start, "Where the vehicle starts, at rest; by default on the first waypoint");
   f.table("sea", sea, "Current, waves, and how far the real vehicle is from its file");

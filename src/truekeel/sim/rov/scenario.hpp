@@ -6,6 +6,7 @@
 
 #include "truekeel/marine/sea.hpp"
 #include "truekeel/pilot/pilot.hpp"
+#include "truekeel/sim/rov/holding.hpp"
 #include "truekeel/sim/rov/sensors.hpp"
 
 namespace truekeel::sim::rov {
@@ -36,6 +37,8 @@ struct Scenario {
   marine::Sea sea;
   std::optional<pilot::Waypoint> start;
   pilot::PilotSettings pilot;
+  std::optional<double> manoeuvre;
+  bool holding = false;
   Mixer mixer = Mixer::direct;
   SensorFaults faults;
   std::optional<ThrusterFailure> failure;
@@ -48,6 +51,8 @@ struct Scenario {
   /// What the pilot believes: `model`, or else the vehicle without its net buoyancy, which changes
   /// from dive to dive.
   marine::Vehicle believed() const;
+  /// Of the vehicle's file, at the path's end.
+  Holding holding_at_end() const;
 
   void declare(Fields& f);
 };

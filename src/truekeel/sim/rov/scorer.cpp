@@ -4,6 +4,11 @@
 
 namespace truekeel::sim::rov {
 
+Scorer::Scorer(const Scenario& scenario)
+    : from_(to_nanos(scenario.scored_from)), scales_(scenario.cost) {
+  if (scenario.holding) thrust_margin_ = scenario.holding_at_end().least_margin();
+}
+
 void Scorer::Spread::add(double value) {
   squares += square(value);
   count += 1;
@@ -68,6 +73,7 @@ Metrics Scorer::metrics() const {
               {"final_true_error_m", final_error_},
               {"saturated_s", saturated_ * period_},
               {"out_of_control_s", uncontrolled_ * period_}};
+  if (thrust_margin_) all.push_back({"thrust_margin", *thrust_margin_});
   if (peak_tension_) all.push_back({"peak_tension_n", *peak_tension_});
   if (working_load_) all.push_back({"working_load_used", *peak_tension_ / *working_load_});
   return all;

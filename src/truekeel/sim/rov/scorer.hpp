@@ -9,8 +9,7 @@ namespace truekeel::sim::rov {
 /// A flight's metrics, in constant memory. docs/pilot.md defines them.
 class Scorer {
  public:
-  explicit Scorer(const Scenario& scenario)
-      : from_(to_nanos(scenario.scored_from)), scales_(scenario.cost) {}
+  explicit Scorer(const Scenario& scenario);
 
   void add(const Moment& moment);
   Metrics metrics() const;
@@ -35,6 +34,7 @@ class Scorer {
   double period_ = 0;
   double total_thrust_ = 0;
   double final_error_ = 0;
+  std::optional<double> thrust_margin_;
   std::optional<double> peak_tension_;
   std::optional<double> working_load_;
   marine::Thrusts last_demand_;
