@@ -47,7 +47,7 @@ def main() -> int:
     listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard", *arguments.paths]
     names = subprocess.check_output(listing, text=True).splitlines()
     files = [Path(name) for name in names if Path(name).exists()]
-    cpp = [file for file in files if file.suffix in (".cpp", ".hpp")]
+    cpp = [file for file in files if file.suffix in (".cpp", ".hpp", ".inc")]
     python = [file for file in files if file.suffix in (".py", ".pyi")]
     web = [file for file in files if file.suffix in (".js", ".css")]
     if arguments.fix:
