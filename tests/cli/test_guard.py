@@ -148,11 +148,13 @@ def test_a_fall_in_the_training_logs_is_left_out(cli, tmp_path):
     assert "this driving alone" in trained["remarks"][0]
 
 
-@pytest.mark.parametrize(("last_save", "joins"), [(6.02, True), (6.9, False)])
-def test_a_detector_learned_from_tips_joins_only_if_it_wins(
-    cli, tmp_path, nominal, last_save, joins
-):
-    logs = [write(tmp_path / f"tip{i}.csv", driving(9, i, falls(6))) for i in range(6)]
+@pytest.mark.parametrize(("last_save", "joins"), [(5.9, True), (6.9, False)])
+def test_a_detector_learned_from_tips_joins_only_if_it_wins(cli, tmp_path, last_save, joins):
+    def sinks_then_falls(seed):
+        return [[*row[:6], row[6] - 3 * (5.4 < row[0] < 6)] for row in driving(9, seed, falls(6))]
+
+    nominal = write(tmp_path / "nominal.csv", driving(300, 9))
+    logs = [write(tmp_path / f"tip{i}.csv", sinks_then_falls(i)) for i in range(6)]
     rows = [f"{log.name},7,{last_save}" for log in logs]
     (tmp_path / "tips.csv").write_text("\n".join(["file,time,last_save", *rows]))
     options = ["--events", "tips.csv", "--out", "g", "--set", "learned.steps=100", *QUICK]

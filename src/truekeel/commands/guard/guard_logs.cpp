@@ -18,6 +18,7 @@ void append_columns(Trace& run, const std::string& name, const Stream* from,
   if (from == nullptr || columns.empty()) return;
   std::vector<Channel> channels;
   std::vector<std::size_t> indices;
+  channels.reserve(columns.size());
   for (const std::string& column : columns) {
     channels.push_back(from->channels[indices.emplace_back(from->index(column))]);
   }
