@@ -64,6 +64,12 @@ TEST_F(Binary, ACutAtAnyOffsetGivesTheIntactPartAndAWarning) {
   }
 }
 
+TEST_F(Binary, ACutLz4BlockGivesItsStart) {
+  const std::string bag = samples::ros1_bag(samples::imu_messages(5), "lz4");
+  const std::size_t block_end = bag.find(std::string("\4\0\0\0op=\7", 8), bag.size() - 150) - 12;
+  EXPECT_EQ(read(bag.substr(0, block_end - 10)).trace.at("imu").size(), 4);
+}
+
 TEST_F(Binary, AKilledRecorderOrAZeroedTailLosesLittle) {
   const Messages messages = samples::imu_messages(13);
   const std::string whole = samples::mcap(messages, "", false);

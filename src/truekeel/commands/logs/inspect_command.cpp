@@ -28,6 +28,13 @@ struct Options {
   }
 };
 
+void break_before(double time, report::Series& series) {
+  const auto index =
+      std::ranges::find_if(series.x, [&](double x) { return x >= time; }) - series.x.begin();
+  series.x.insert(series.x.begin() + index, time);
+  series.y.insert(series.y.begin() + index, NAN);
+}
+
 /// Every channel of a log of any length, thinned as it is read.
 class Plots {
  public:
@@ -63,6 +70,7 @@ class Plots {
         for (const Event& event : breaks) {
           if (!event.text.starts_with(stream.name)) continue;
           plot.x_marks.push_back({event.kind, to_seconds(event.time - *start_)});
+          for (report::Series& series : plot.series) break_before(plot.x_marks.back().at, series);
         }
         page.add(std::move(plot));
       }

@@ -3,8 +3,8 @@
 namespace truekeel::commands {
 
 logs::Wanted any_stream() {
-  return {.optional = {"imu", "range", "command", "joints", "dvl", "water", "attitude", "rates",
-                       "velocity", "depth", "fix", "pwm"},
+  return {.optional = {"imu", "dvl", "water", "attitude", "rates", "velocity", "depth", "fix",
+                       "pwm", "range", "command", "joints"},
           .only_looking = true};
 }
 

@@ -1,6 +1,7 @@
 #include "truekeel/logs/bags/unpacker.hpp"
 
 #include <bzlib.h>
+#include <lz4.h>
 #include <lz4frame.h>
 #include <zstd.h>
 
@@ -8,6 +9,25 @@
 #include "truekeel/logs/bags/bag.hpp"
 
 namespace truekeel::logs::bags {
+
+namespace {
+
+/// What there is of the compressed block inside which an lz4 frame ends.
+Bytes cut_lz4_block(Bytes frame) {
+  constexpr std::uint32_t stored_flag = 1U << 31;
+  constexpr char block_checksum_flag = 0x10;
+  wire::Cursor cursor(frame);
+  const Bytes header = cursor.take(LZ4F_headerSize(frame.data(), frame.size()));
+  while (cursor.ok()) {
+    const auto size = cursor.get<std::uint32_t>();
+    if (size == 0) break;
+    if (size < stored_flag && size > cursor.rest().size()) return cursor.rest();
+    cursor.take(size % stored_flag + ((header[4] & block_checksum_flag) != 0 ? 4 : 0));
+  }
+  return {};
+}
+
+}  // namespace
 
 Unpacker::Unpacker(Path path) : path_(std::move(path)), zstd_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
   LZ4F_dctx* context = nullptr;
@@ -60,9 +80,20 @@ Unpacker::Outcome Unpacker::lz4(Bytes packed, std::size_t size) {
   LZ4F_resetDecompressionContext(lz4_.get());
   const LZ4F_decompressOptions_t options{.stableDst = 1};
   std::size_t used = packed.size();
+  std::size_t got = size;
   const std::size_t pending =
-      LZ4F_decompress(lz4_.get(), buffer_.get(), &size, packed.data(), &used, &options);
-  return {size, pending == 0, LZ4F_isError(pending) != 0};
+      LZ4F_decompress(lz4_.get(), buffer_.get(), &got, packed.data(), &used, &options);
+  if (pending == 0 || LZ4F_isError(pending) != 0) return {got, pending == 0, pending != 0};
+  // ROS 1 puts a whole chunk in one block. Its start decodes unless it is cut just after a long
+  // length.
+  Bytes block = cut_lz4_block(packed);
+  for (int tries = 0; tries < 64 && !block.empty(); ++tries, block.remove_suffix(1)) {
+    const int more = LZ4_decompress_safe_partial_usingDict(
+        block.data(), buffer_.get() + got, int(block.size()), int(size - got), int(size - got),
+        buffer_.get(), int(got));
+    if (more >= 0) return {got + more};
+  }
+  return {got};
 }
 
 Unpacker::Outcome Unpacker::bzip2(Bytes packed, std::size_t size) {

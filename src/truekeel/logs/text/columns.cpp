@@ -257,8 +257,11 @@ std::optional<Group> Header::group(Text name) const {
     }
     result.columns.push_back(found[i].empty() ? std::nullopt : std::optional(found[i][0]));
   }
+  if (name == "range" || name == "joints") std::erase(result.columns, std::nullopt);
   while (kind.required == 0 && !result.columns.back()) result.columns.pop_back();
   result.channels.resize(result.columns.size());
+  for (std::size_t i = 0; name == "joints" && i < result.columns.size(); ++i)
+    result.channels[i].name = layout_.names[result.columns[i]->index];
   return result;
 }
 
