@@ -21,26 +21,6 @@ std::vector<T> those_present(std::vector<std::optional<T>> slots) {
   return present;
 }
 
-struct Driving {
-  std::vector<Trace> calm;
-  std::vector<Trace> near_misses;
-};
-
-Driving record_driving(const Scenario& site, double hours, std::uint64_t first_seed,
-                       const Context& context) {
-  std::vector<std::optional<Trace>> calm;
-  std::vector<std::optional<Trace>> near_misses;
-  const Grow grow = [&](std::size_t count) {
-    calm.resize(count);
-    near_misses.resize(count);
-  };
-  const TakeRun take = [&](std::size_t number, Recording& recording) {
-    (recording.near_miss() ? near_misses : calm)[number] = recording.log();
-  };
-  drive_nominal(site, hours, first_seed, grow, take, context);
-  return {those_present(std::move(calm)), those_present(std::move(near_misses))};
-}
-
 std::vector<Tip> record_tips(const Scenario& site, int count, std::uint64_t first_seed,
                              const Context& context) {
   std::vector<std::optional<Tip>> tips;
@@ -57,6 +37,21 @@ std::vector<Tip> record_tips(const Scenario& site, int count, std::uint64_t firs
 }
 
 }  // namespace
+
+Driving record_driving(const Scenario& site, double hours, std::uint64_t first_seed,
+                       const Context& context) {
+  std::vector<std::optional<Trace>> calm;
+  std::vector<std::optional<Trace>> near_misses;
+  const Grow grow = [&](std::size_t count) {
+    calm.resize(count);
+    near_misses.resize(count);
+  };
+  const TakeRun take = [&](std::size_t number, Recording& recording) {
+    (recording.near_miss() ? near_misses : calm)[number] = recording.log();
+  };
+  drive_nominal(site, hours, first_seed, grow, take, context);
+  return {those_present(std::move(calm)), those_present(std::move(near_misses))};
+}
 
 void LessonSize::declare(Fields& f) {
   f.number("network_hours", network_hours, "h", {0.01, 20}, "Of driving that trains the networks");

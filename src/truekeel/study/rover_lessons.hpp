@@ -31,6 +31,15 @@ struct RoverRecipe {
   void declare(Fields& f);
 };
 
+/// The logs of unguarded runs that stayed upright.
+struct Driving {
+  std::vector<Trace> calm;
+  std::vector<Trace> near_misses;
+};
+
+Driving record_driving(const sim::rover::Scenario& site, double hours, std::uint64_t first_seed,
+                       const Context& context = {});
+
 /// Unguarded driving to learn from. No run that sets a threshold is seen by a network.
 struct RoverLessons {
   guard::Vehicle vehicle;

@@ -61,7 +61,9 @@ struct Layout {
       const double x = 0.4 + rover.vehicle.wheelbase + spacing * (i + scatter.uniform());
       const double y = scatter.uniform(-half_width, half_width);
       const double height = tallest * scatter.uniform(0.25, 1);
-      rocks.push_back(rock_at(x, y, height, height * scatter.uniform(1, 1.8)));
+      const double radius = height * scatter.uniform(1, 1.8);
+      const bool clear_of_start = x - radius > rover.vehicle.wheelbase;
+      if (clear_of_start) rocks.push_back(rock_at(x, y, height, radius));
     }
     course.terrain.add_rocks(std::move(rocks));
   }

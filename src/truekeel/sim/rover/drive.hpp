@@ -45,6 +45,7 @@ class Drive {
   void step(const guard::Velocity& command, bool halted = false);
   const Sample& sample() const { return state_.sample; }
   std::size_t index() const { return state_.index; }
+  const std::array<double, 2>& rim_speeds() const { return state_.rim_speeds; }
 
   Snapshot snapshot() const { return {state_, plant_.snapshot()}; }
   void restore(const Snapshot& snapshot);

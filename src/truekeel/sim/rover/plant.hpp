@@ -1,29 +1,16 @@
 #pragma once
 
 #include <array>
-#include <memory>
 #include <span>
 #include <vector>
 
-#include "truekeel/core/rotation.hpp"
 #include "truekeel/sim/rover/contacts.hpp"
-
-struct mjModel_;
-struct mjData_;
+#include "truekeel/sim/rover/engine.hpp"
 
 namespace truekeel::sim::rover {
 
 /// The plant is commanded and read at the IMU's 100 Hz.
 inline constexpr double sample_period = 0.01;
-
-struct Pose {
-  Vec3 position = Vec3::Zero();
-  Quat rotation = Quat::Identity();  ///< R_WB
-
-  /// The vertical, in the body frame.
-  Vec3 up() const { return rotation.conjugate() * Vec3::UnitZ(); }
-  double tilt() const { return std::acos(std::clamp(up().z(), -1.0, 1.0)); }
-};
 
 /// The rover on its terrain. MuJoCo moves the bodies and solves for the contact forces; the
 /// contacts themselves come from the terrain's closed forms, which is faster than a height field,
@@ -65,13 +52,10 @@ class Plant {
   std::vector<Pose> part_poses();
   const Parts& parts() const { return parts_; }
   const Terrain& terrain() const { return terrain_; }
+  const std::array<double, 4>& wheel_targets() const { return wheel_targets_; }
+  const Engine& engine() const { return engine_; }
 
  private:
-  struct Deleter {
-    void operator()(mjModel_* model) const;
-    void operator()(mjData_* data) const;
-  };
-
   void place();
   void drive(const Input& input);
   void collide();
@@ -84,8 +68,7 @@ class Plant {
   int substeps_;
   double rolling_radius_;
   std::vector<double> reaches_;
-  std::unique_ptr<mjModel_, Deleter> model_;
-  std::unique_ptr<mjData_, Deleter> data_;
+  Engine engine_;
   std::array<double, 4> wheel_targets_{};
   std::vector<Contact> contacts_;
 };

@@ -124,7 +124,6 @@ Guarded Recording::guarded_by(guard::Guard guard, const Observer& observer) {
     referee.watch(sample, halted && !guard.verdict().riding_out);
     if (referee.tipped() || (referee.over() && !guard.verdict().riding_out)) {
       if (referee.tipped()) result.tip_time = time_of(sample);
-      result.final_tilt = sample.pose.tilt();
       break;
     }
     if (!live && (halted || !same(command, sample.wanted))) {

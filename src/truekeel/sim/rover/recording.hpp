@@ -18,7 +18,6 @@ struct Guarded {
   std::vector<Stop> stops;
   std::optional<double> tip_time;
   double distance = 0;
-  double final_tilt = 0;
 };
 
 /// One seed driven without a guard, with snapshots from which any other outcome is replayed
