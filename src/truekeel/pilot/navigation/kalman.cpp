@@ -7,7 +7,7 @@ namespace {
 
 /// Subtracts the outer products from the four columns that start at `first`, from the diagonal
 /// down. A 4 x 4 tile stays in registers.
-void shrink_columns(std::span<const State> shrinks, int first, Covariance& P) {
+[[gnu::flatten]] void shrink_columns(std::span<const State> shrinks, int first, Covariance& P) {
   for (int row = first; row < state_size; row += 4) {
     Eigen::Matrix4d tile = P.block<4, 4>(row, first);
     for (const State& shrink : shrinks)
@@ -17,24 +17,39 @@ void shrink_columns(std::span<const State> shrinks, int first, Covariance& P) {
   }
 }
 
+/// Adds each term's multiple of a column of `from` to a column of `to`, over `Rows` rows from
+/// `first`. A run of terms of one row is summed in registers.
+template <int Rows, class From>
+[[gnu::flatten]] void add_columns(std::span<const Transition::Term> terms, const From& from,
+                                  int first, Covariance& to) {
+  for (auto term = terms.begin(); term != terms.end();) {
+    const int row = term->row;
+    Eigen::Matrix<double, Rows, 1> sum = to.col(row).segment<Rows>(first);
+    for (; term != terms.end() && term->row == row; ++term)
+      sum += term->value * from.col(term->column).template segment<Rows>(first);
+    to.col(row).segment<Rows>(first) = sum;
+  }
+}
+
 }  // namespace
 
+// With F = I + G and no terms past the moving states, only their rows and columns change.
 void propagate(const Transition& transition, Covariance& P) {
-  // With F = I + G and the rows of G past the moving states zero, only these columns change.
-  Eigen::Matrix<double, state_size, moving_states> PFt = P.leftCols<moving_states>();
-  for (const auto& [row, column, value] : transition.terms()) PFt.col(row) += value * P.col(column);
-  const Eigen::Matrix<double, moving_states, state_size> FP = PFt.transpose();
+  constexpr int half = state_size / 2;
+  const Covariance before = P;
+  for (const int first : {0, half}) add_columns<half>(transition.terms(), before, first, P);
+
+  // P F' is now in the columns; its transpose is F P, to be multiplied by F' in turn.
+  const Eigen::Matrix<double, moving_states, state_size> FP =
+      P.leftCols<moving_states>().transpose();
   P.topRows<moving_states>() = FP;
-  for (const auto& [row, column, value] : transition.terms())
-    P.col(row).head<moving_states>() += value * FP.col(column);
-  constexpr int constants = state_size - moving_states;
-  P.bottomLeftCorner<constants, moving_states>() = PFt.bottomRows<constants>();
+  add_columns<moving_states>(transition.terms(), FP, 0, P);
   // Rounding must not make the two triangles differ.
   for (int j = 0; j < moving_states; ++j)
     for (int i = j + 1; i < moving_states; ++i) P(j, i) = P(i, j);
 }
 
-Innovation Correction::weigh(const Observation& observation) const {
+[[gnu::flatten]] Innovation Correction::weigh(const Observation& observation) const {
   const State& H = observation.H;
   double variance = 0;
   for (int i = 0; i < state_size; ++i)
@@ -43,7 +58,7 @@ Innovation Correction::weigh(const Observation& observation) const {
   return {observation.residual - H.dot(change_), std::max(variance, 0.0) + observation.variance};
 }
 
-Innovation Correction::fuse(const Observation& observation) {
+[[gnu::flatten]] Innovation Correction::fuse(const Observation& observation) {
   const State& H = observation.H;
   State PHt = State::Zero();
   for (int i = 0; i < state_size; ++i)
