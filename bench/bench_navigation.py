@@ -1,7 +1,9 @@
 """The navigator against its targets, and the ArduSub companion's memory."""
 
+import tempfile
 from collections.abc import Iterator
 
+import numpy as np
 from harness import Row, run
 
 VEHICLES = ("sy-ii", "bluerov2-heavy")
@@ -21,6 +23,46 @@ def navigation() -> Iterator[Row]:
                 note=", ".join(f"{name} {value:.3g}" for name, value in found.items()),
             )
         yield Row(f"navigator-step-{vehicle}", found["step_us"], "us", limit=20)
+
+
+def bridge_errors(scenario: str, vehicle: str, sea: str, seed: int) -> list[float]:
+    """What 10 s without lock cost, and what holding the velocity in the world or the body would."""
+    start = 15 + 2.5 * (seed % 20)
+    changes = [f"vehicle={vehicle}", f"sea={sea}", f"duration={start + 10}"]
+    changes += [
+        f"faults.lock_lost_at=[{start}]",
+        f"faults.lost_lock={('zeros', 'flagged')[seed % 2]}",
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        options = [word for change in changes for word in ("--set", change)]
+        run("truekeel", "simulate", scenario, "--seed", seed, "--out", folder, *options)
+        with open(f"{folder}/trace.csv") as file:
+            header, *lines = file
+    rows = np.genfromtxt([header, *lines[-201:]], delimiter=",", names=True)
+    true, estimated = (rows[f"{of}x"] + 1j * rows[f"{of}y"] for of in ("", "estimated_"))
+    velocity = rows["estimated_u"][0] + 1j * rows["estimated_v"][0]
+    held = 10 * velocity * np.exp(1j * rows["estimated_yaw"])
+    guesses = (estimated[-1] - estimated[0], held[0], held.mean())
+    return [abs(guess - (true[-1] - true[0])) for guess in guesses]
+
+
+def closed_loop_bridges() -> Iterator[Row]:
+    for vehicle in VEHICLES:
+        for sea in ("tank", "tide", "swell"):
+            paths = ("rectangle", "zigzag", "helix")
+            errors = [
+                bridge_errors(paths[seed % 3], vehicle, sea, seed) for seed in range(1000, 1020)
+            ]
+            ours, world, body = np.sqrt(np.mean(np.square(errors), axis=0))
+            yield Row(
+                f"closed-loop-bridge-{vehicle}-{sea}",
+                ours,
+                "m",
+                peer=world,
+                peer_name="holding the last velocity",
+                least_ratio=2,
+                note=f"{body:.3f} if it is held in the body's axes",
+            )
 
 
 def long_dives() -> Iterator[Row]:
@@ -49,4 +91,9 @@ def companion() -> Iterator[Row]:
     yield Row("ardusub-memory-growth", growth, "MB", limit=1, peak_mb=hour.peak_mb, note=note)
 
 
-BENCHMARKS = {"navigation": navigation, "long-dives": long_dives, "ardusub": companion}
+BENCHMARKS = {
+    "navigation": navigation,
+    "bridges": closed_loop_bridges,
+    "long-dives": long_dives,
+    "ardusub": companion,
+}

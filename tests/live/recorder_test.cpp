@@ -1,5 +1,6 @@
 #include "truekeel/live/recorder.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "support/support.hpp"
@@ -48,6 +49,13 @@ TEST(Recorder, AFileCutAnywhereGivesItsWholeRecords) {
     EXPECT_EQ(records_in(scratch.write("cut.rec", head + kept)).size(),
               std::ranges::count(kept, '\n'));
   }
+}
+
+TEST(Recorder, WindowsLineEndsChangeNothing) {
+  const test::Scratch scratch;
+  const std::string path = scratch.write("copied.calls", "# truekeel recording 1 p\r\n1 a 2\r\n");
+  EXPECT_EQ(recorded_by(path), "p");
+  EXPECT_EQ(records_in(path).at(0).bytes, "2");
 }
 
 TEST(Recorder, NeverReplacesAFile) {

@@ -33,6 +33,10 @@ std::string_view take_word(std::string_view& text) {
   return word;
 }
 
+std::string_view without_return(std::string_view line) {
+  return line.substr(0, line.size() - line.ends_with('\r'));
+}
+
 bool parse(std::string_view line, Record& record) {
   if (!read_number(take_word(line), record.time)) return false;
   record.kind = take_word(line);
@@ -112,7 +116,7 @@ std::string recorded_by(const files::Path& path) {
   if (!std::filesystem::is_regular_file(path)) return {};
   std::array<char, 80> line{};
   std::ifstream(path).getline(line.data(), line.size());
-  const std::string_view first(line.data());
+  const std::string_view first = without_return(line.data());
   return first.starts_with(signature) ? std::string(first.substr(signature.size())) : "";
 }
 
@@ -125,7 +129,7 @@ void read_recording(const files::Path& path, const std::function<void(const Reco
   for (std::size_t number = 2; std::getline(file, line) && !file.eof(); ++number) {
     record.place.assign(path.native()) += ':';
     append_number(record.place, number);
-    if (!parse(line, record))
+    if (!parse(without_return(line), record))
       throw InputError(record.place + ": a record must be a time, a kind and its content");
     consume(record);
   }

@@ -39,7 +39,8 @@ struct Options {
 };
 
 void refuse_overwriting(const Options& options) {
-  std::vector<files::Path> taken{std::filesystem::weakly_canonical(options.log)};
+  std::vector<files::Path> taken{
+      std::filesystem::weakly_canonical(std::filesystem::absolute(options.log))};
   for (const std::string& path :
        {options.out, options.report, options.save_calibration, options.samples}) {
     if (path.empty()) continue;
@@ -90,6 +91,7 @@ Result replay(const Options& options, const Context& context) {
 
   if (!options.samples.empty()) {
     std::vector<const Stream*> streams;
+    streams.reserve(dive.samples.streams.size());
     for (const Stream& stream : dive.samples.streams) streams.push_back(&stream);
     files::write_csv(options.samples, streams);
   }
