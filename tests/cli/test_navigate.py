@@ -88,6 +88,19 @@ def test_a_vehicle_that_slows_to_rest_stays_there(navigate):
     assert navigate.result["without_lock_s"] == 0
 
 
+def test_a_sudden_stop_is_ambiguous_and_says_so(cli, navigate):
+    rows = [[i / 10, 0.5 * (i < 100), 0, 0, 0, 0, 0, 2] for i in range(300)]
+    end = navigate(rows, "--set", "navigator.trust_zeros=true")[-1]
+    assert end["x"] == pytest.approx(5, abs=0.06)
+    assert "200 DVL samples of exactly zero" in cli("navigate", "log.csv").stderr
+
+
+def test_sensors_far_noisier_than_declared_do_not_bend_the_track(navigate):
+    noise = random.Random(2)
+    rows = [[row[0], *(noise.gauss(value, 0.08) for value in row[1:])] for row in circle()]
+    assert max(map(miss, navigate(rows))) < 0.8
+
+
 def test_fixes_set_the_frame_calibrate_and_smooth(navigate, tmp_path):
     noise = random.Random(1)
     rows = circle(5, 600)

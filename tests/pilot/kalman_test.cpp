@@ -59,7 +59,7 @@ TEST(Kalman, ScalarUpdatesEqualOneJointUpdate) {
   const MatX gain = times(HP.transpose(), pseudo_inverse(times(HP, H.transpose()) + R));
   const MatX change = times(gain, residual);
   EXPECT_LT((MatX(belief.P) - P + times(gain, HP)).norm(), 1e-8 * P.norm());
-  for (int i = at::velocity; i < state_size; ++i) EXPECT_NEAR(belief.x[i], change(i, 0), 1e-10);
+  for (int i = at::rate; i < state_size; ++i) EXPECT_NEAR(belief.x[i], change(i, 0), 1e-10);
 }
 
 }  // namespace

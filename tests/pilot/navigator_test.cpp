@@ -6,6 +6,7 @@
 #include "truekeel/core/random.hpp"
 #include "truekeel/files/settings.hpp"
 #include "truekeel/marine/vehicle.hpp"
+#include "truekeel/pilot/navigation/filter.hpp"
 
 namespace truekeel::pilot {
 namespace {
@@ -89,7 +90,7 @@ TEST_F(NavigatorTest, ZerosAreNotRestWhetherFlaggedOrNot) {
     const Estimate& estimate = fly(4, dvl(Vec3::Zero(), track));
     EXPECT_EQ(estimate.status, NavigationStatus::bridging);
     EXPECT_NEAR(estimate.nu[0], 0.5, 0.01);
-    EXPECT_GT(estimate.p_covariance(0, 0), variance + 0.01);
+    EXPECT_GT(estimate.p_covariance(0, 0), 1.3 * variance);
     EXPECT_EQ(fly(1).status, NavigationStatus::good);
     EXPECT_LT(error(), 0.03);
   }
@@ -143,6 +144,30 @@ TEST_F(NavigatorTest, IgnoresASpikeButBelievesAChangeThatLasts) {
   EXPECT_NEAR(fly(0.5, dvl({-0.3, 0, 0}, Track::bottom)).nu[0], -0.3, 0.02);
 }
 
+TEST_F(NavigatorTest, TheGaugeWinsOverADvlThatIsNotLevel) {
+  for (const bool use_model : {false, true}) {
+    navigator = Navigator({.use_model = use_model}, heavy(), 1025);
+    now = 0;
+    EXPECT_NEAR(fly(40, dvl({0.5, 0, 0.05}, Track::bottom)).p_W.z(), 3, 0.05);
+    EXPECT_LT(error(), 0.1);
+  }
+}
+
+TEST_F(NavigatorTest, LearnsThatItsSensorsAreNoisierThanDeclared) {
+  Random random(5);
+  const Tamper add_noise = [&](Measurement& sample) {
+    if (auto* report = std::get_if<DvlSample>(&sample)) report->v_S.x() += random.normal(0, 0.1);
+    if (auto* compass = std::get_if<AttitudeSample>(&sample))
+      compass->rpy.z() += random.normal(0, 0.05);
+    if (auto* gauge = std::get_if<DepthSample>(&sample)) gauge->depth += random.normal(0, 0.1);
+  };
+  fly(30, add_noise);
+  double squares = 0;
+  for (int i = 0; i < 200; ++i) squares += square(fly(0.05, add_noise).nu[0] - 0.5);
+  EXPECT_LT(std::sqrt(squares / 200), 0.05);
+  EXPECT_LT(error(), 0.5);
+}
+
 TEST_F(NavigatorTest, MovesToFixesOnlyWhenSeveralAgree) {
   const auto fix = [&](const Vec2& offset) {
     navigator.push(FixSample{now, cruise.position(now).head<2>() + offset});
@@ -176,6 +201,24 @@ TEST_F(NavigatorTest, LateRepeatedAndShuffledSamplesEndInTheSameEstimate) {
   }
   EXPECT_EQ(late.estimate().p_W, prompt.estimate().p_W);
   EXPECT_EQ(late.estimate().p_covariance, prompt.estimate().p_covariance);
+}
+
+TEST_F(NavigatorTest, AFullMassMatrixFitsTheTransition) {
+  marine::Vehicle vehicle = heavy();
+  vehicle.hull.centre_of_gravity = {0.01, 0.02, 0.03};
+  vehicle.hull.linear_damping.setOnes();
+  vehicle.sensors.gyro.reset();
+  const navigation::Filter filter({}, vehicle.sensors, navigation::body_of(vehicle, 1025));
+  navigation::Belief belief;
+  navigation::Tape tape;
+  filter.start(belief, Vec2::Zero());
+  for (Nanos time = 0; time < 3 * period; time += period) {
+    navigation::Step step{time, Vec6::Ones()};
+    step.add(AttitudeSample{time, {0.1, 0.2, 0.3}});
+    filter.advance(belief, step, &tape);
+  }
+  EXPECT_GT(tape.transitions.back().terms().size(), 200);
+  EXPECT_LE(tape.transitions.back().terms().size(), 214);
 }
 
 TEST_F(NavigatorTest, SurvivesNonsenseAndWildTimeWithoutAllocating) {

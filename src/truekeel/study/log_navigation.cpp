@@ -15,8 +15,8 @@ namespace {
 
 namespace navigation = pilot::navigation;
 
-/// Slower than this, an IMU's or the thrusters' samples say little about the time between them.
-constexpr double least_imu_rate = 15, least_thrust_rate = 4;
+/// Slower than this, samples say little about the time between them.
+constexpr double least_imu_rate = 15, least_rate = 4;
 
 double rate_of(const Stream& stream) {
   if (stream.size() < 2) return 0;
@@ -68,6 +68,33 @@ void adopt_rates(const logs::Summary& summary, marine::Sensors& sensors) {
   sensors.adcp.reset();
 }
 
+/// The scatter of a channel, from the median of its second differences, which neither smooth motion
+/// nor a few outliers move.
+double scatter_of(const Stream& stream, std::size_t channel) {
+  std::vector<double> bends;
+  for (std::size_t i = 2; i < stream.size(); ++i) {
+    const double bend =
+        stream.at(i, channel) - 2 * stream.at(i - 1, channel) + stream.at(i - 2, channel);
+    bends.push_back(std::abs(bend));
+  }
+  return median(std::move(bends)) / (0.6745 * std::sqrt(6));
+}
+
+/// The filter would find by itself that a sensor is far noisier than declared, but only in time.
+void adopt_scatter(const Trace& trace, marine::Sensors& sensors) {
+  const auto adopt = [&](const char* stream, std::initializer_list<std::size_t> channels,
+                         double& noise) {
+    if (rate_of(trace.at(stream)) < least_rate) return;
+    for (const std::size_t channel : channels)
+      if (const double seen = scatter_of(trace.at(stream), channel); seen > 1.5 * noise)
+        noise = seen;
+  };
+  adopt("dvl", {0, 1, 2}, sensors.dvl.noise);
+  adopt("attitude", {0, 1}, sensors.compass.tilt_noise);
+  adopt("attitude", {2}, sensors.compass.heading_noise);
+  adopt("depth", {0}, sensors.depth.noise);
+}
+
 /// Starts among the first few fixes, any of which may be wild.
 Vec2 start_among(const Stream& fixes, Nanos start_time, LogNavigationSettings& settings) {
   constexpr double usual_speed = 0.3;
@@ -94,10 +121,10 @@ std::optional<navigation::Body> apply_thrust(const logs::Log& log, const logs::L
                                              const Context& context) {
   if (!settings.vehicle || !settings.navigator.use_model) return std::nullopt;
   const auto demands = logged_demands(loaded, *settings.vehicle);
-  if (!demands || rate_of(*demands) < least_thrust_rate) {
+  if (!demands || rate_of(*demands) < least_rate) {
     context.warn(
         fmt::format("{}: without thruster commands at {} Hz or more, the hull model is not used",
-                    log.name, least_thrust_rate));
+                    log.name, least_rate));
     return std::nullopt;
   }
   steps.apply(*demands, marine::Model(*settings.vehicle, settings.water_density));
@@ -159,6 +186,7 @@ Navigated navigate_log(const std::string& path, const logs::Options& reading,
   refuse_falling_time(log, loaded.trace);
 
   adopt_rates(loaded.summary, sensors);
+  adopt_scatter(loaded.trace, sensors);
   const Mat3 R_BS = imu_mounting(log, reading, loaded, sensors, context);
   LogSteps steps(loaded.trace, sensors, R_BS);
   const auto body = apply_thrust(log, loaded, settings, steps, context);
@@ -202,6 +230,11 @@ Navigated navigate_log(const std::string& path, const logs::Options& reading,
     throw InputError(log.name +
                      ": navigation needs an attitude, a depth and a DVL with bottom lock");
 
+  if (last.dvl_zeros > 0)
+    context.warn(
+        fmt::format("{}: {} DVL samples of exactly zero were taken for lost lock; if the vehicle "
+                    "was at rest, give --set navigator.trust_zeros=true",
+                    log.name, last.dvl_zeros));
   navigated.calibration = navigation::calibration_of(last);
   navigated.rejected = Value::table({{"dvl", last.dvl.rejected},
                                      {"attitude", last.compass.rejected},

@@ -4,7 +4,7 @@
 
 #include "truekeel/core/rotation.hpp"
 #include "truekeel/pilot/navigation/kalman.hpp"
-#include "truekeel/pilot/navigation/process.hpp"
+#include "truekeel/pilot/navigation/learning.hpp"
 
 namespace truekeel::pilot::navigation {
 namespace {
@@ -58,6 +58,7 @@ class Fusion {
   bool is_wild(std::span<const Observation> rows, double slack) const;
   bool admits(Gate& gate, std::span<const Observation> rows, double slack, int doubted,
               bool is_borne_out);
+  void heed_lasting_miss(double miss, double interval);
   void doubt(int start, std::span<const Observation> rows);
   Triple dvl_rows(const DvlSample& sample, const Vec3& water_B) const;
   Triple position_rows(Nanos time, const Vec3& measured_W, const Vec3& r_B, double noise) const;
@@ -117,7 +118,9 @@ void Fusion::attitude(const AttitudeSample& sample, bool is_borne_out) {
   const marine::Compass& compass = aiding_.compass;
 
   Triple seen(rotation_log(measured * belief_.R_WB.transpose()) - turned_W,
-              Vec3(compass.tilt_noise, compass.tilt_noise, compass.heading_noise).cwiseAbs2());
+              Vec3(compass.tilt_noise, compass.tilt_noise, compass.heading_noise)
+                  .cwiseAbs2()
+                  .cwiseProduct(belief_.learned.attitude_scatter));
   seen.depends_on(at::turn, Mat3::Identity());
   date(seen, sample.time);
   seen.rows[2].H.segment<3>(at::deviation) = belief_.harmonics;
@@ -125,8 +128,7 @@ void Fusion::attitude(const AttitudeSample& sample, bool is_borne_out) {
 
   Vec3 surprise_W;
   for (int i = 0; i < 3; ++i) surprise_W[i] = correction_.fuse(seen.rows[i]).in_sd();
-  const Vec3 surprise_B = belief_.R_WB.transpose() * surprise_W;
-  for (int i = 0; i < 3; ++i) learn_from_surprise(belief_.learned, 3 + i, surprise_B[i]);
+  learn_from_attitude(belief_.learned, surprise_W, belief_.R_WB.transpose());
 }
 
 Triple Fusion::position_rows(Nanos time, const Vec3& measured_W, const Vec3& r_B,
@@ -148,26 +150,39 @@ void Fusion::depth(const DepthSample& sample, bool is_borne_out) {
   Observation seen = position_rows(sample.time, sample.depth * Vec3::UnitZ(), aiding_.depth.r_B,
                                    aiding_.depth.noise)
                          .rows[2];
+  const double miss = seen.residual;
+  seen.variance *= belief_.learned.depth_scatter;
   const double head_per_acceleration = 1 / square(belief_.learned.wave_frequency);
   seen.H[at::wave_acceleration + 2] = head_per_acceleration;
   seen.residual -= head_per_acceleration * belief_.x[at::wave_acceleration + 2];
   // One frequency stands for a spectrum.
   seen.variance += square(0.5) * belief_.learned.wave_variance.z() * head_per_acceleration;
-  if (admits(belief_.depth, {&seen, 1}, depth_slack, at::position + 2, is_borne_out))
-    correction_.fuse(seen);
+  const double interval = std::min(belief_.seconds_without(belief_.depth), 1.0);
+  if (!admits(belief_.depth, {&seen, 1}, depth_slack, at::position + 2, is_borne_out)) return;
+  learn_from_depth(belief_.learned, correction_.fuse(seen).in_sd());
+  heed_lasting_miss(miss, interval);
+}
+
+// Waves average out. A miss that lasts means that the DVL's heave is off, most likely because it is
+// not mounted quite level, and then the gauge must win.
+void Fusion::heed_lasting_miss(double miss, double interval) {
+  constexpr double memory = 5, tolerated = 0.04;
+  double& mean = belief_.learned.mean_depth_miss;
+  mean += (std::clamp(miss, -1.0, 1.0) - mean) * interval / memory;
+  const double excess = std::max(std::abs(mean) - tolerated, 0.0);
+  belief_.P(at::position + 2, at::position + 2) += square(3 * excess) * interval;
+  belief_.P(at::dvl_bias + 2, at::dvl_bias + 2) += square(excess / memory) * interval;
 }
 
 Triple Fusion::dvl_rows(const DvlSample& sample, const Vec3& water_B) const {
   const Vec6 nu = nu_at(sample.time);
   const Vec3 v_S = aiding_.R_SB * (nu.head<3>() + nu.tail<3>().cross(aiding_.dvl.r_B) - water_B);
   const double scale = 1 + belief_.x[at::dvl_scale];
-  Triple seen(sample.v_S - scale * v_S - belief_.get(at::dvl_bias),
-              Vec3::Constant(square(aiding_.dvl.noise)));
+  Triple seen(sample.v_S - scale * v_S - aiding_.R_SB * belief_.get(at::dvl_bias),
+              square(aiding_.dvl.noise) * belief_.learned.dvl_scatter);
   seen.depends_on(at::velocity, scale * aiding_.R_SB);
   seen.depends_on(at::rate, -scale * aiding_.R_SB * skew(aiding_.dvl.r_B));
-  seen.depends_on(at::dvl_bias, Mat3::Identity());
-  // The depth gauge could teach the scale too, but a slight tilt of the mounting would mislead it.
-  for (int i = 0; i < 2; ++i) seen.rows[i].H[at::dvl_scale] = v_S[i];
+
   date(seen, sample.time);
   return seen;
 }
@@ -175,21 +190,23 @@ Triple Fusion::dvl_rows(const DvlSample& sample, const Vec3& water_B) const {
 void Fusion::bottom_track(const DvlSample& sample, bool is_borne_out) {
   // Exact zeros are what a DVL without lock sends, flagged or not. They are taken for rest only
   // where there is no model to bridge with and the vehicle had already all but stopped.
-  if (sample.v_S.isZero(0) && (aiding_.has_hull || belief_.last_dvl_speed > nearly_still)) {
-    ++belief_.dvl.rejected;
+  if (sample.v_S.isZero(0) && !aiding_.trusts_zeros &&
+      (aiding_.has_hull || belief_.last_dvl_speed > nearly_still)) {
+    ++belief_.dvl_zeros;
     return;
   }
   const Triple seen = dvl_rows(sample, Vec3::Zero());
   // A model that keeps contradicting the DVL must give way, or it would hide a runaway.
-  if (belief_.dvl.rejected_in_a_row == patience && is_wild(seen.rows, dvl_slack))
+  if (belief_.dvl.rejected_in_a_row == patience && is_wild(seen.rows, dvl_slack)) {
     belief_.learned.noise_gain.head<3>() *= 10;
+    belief_.add_variance(at::current, Vec3(0.01, 0.01, 0));
+  }
   if (!admits(belief_.dvl, seen.rows, dvl_slack, at::velocity, is_borne_out)) return;
   belief_.last_dvl_speed = sample.v_S.norm();
 
   Vec3 surprise_S;
   for (int i = 0; i < 3; ++i) surprise_S[i] = correction_.fuse(seen.rows[i]).in_sd();
-  const Vec3 surprise_B = aiding_.R_SB.transpose() * surprise_S;
-  for (int i = 0; i < 3; ++i) learn_from_surprise(belief_.learned, i, surprise_B[i]);
+  learn_from_dvl(belief_.learned, surprise_S, aiding_.R_SB.transpose());
 }
 
 void Fusion::water_track(const DvlSample& sample) {
@@ -271,7 +288,7 @@ void Fusion::accelerometer(const Average& average) {
 
 }  // namespace
 
-Aiding::Aiding(const marine::Sensors& fitted, bool hull_is_modelled)
+Aiding::Aiding(const marine::Sensors& fitted, bool hull_is_modelled, bool trust_zeros)
     : dvl(fitted.dvl),
       compass(fitted.compass),
       depth(fitted.depth),
@@ -280,7 +297,8 @@ Aiding::Aiding(const marine::Sensors& fitted, bool hull_is_modelled)
       fixes(fitted.fixes.value_or(marine::Positioning())),
       adcp(fitted.adcp.value_or(marine::Adcp())),
       R_SB(rotation_from_rpy(dvl.rpy_BS).transpose()),
-      has_hull(hull_is_modelled) {}
+      has_hull(hull_is_modelled),
+      trusts_zeros(trust_zeros) {}
 
 void Aiding::correct(Belief& belief, const Step& step, const Transition& transition, double dt,
                      Tape* tape) const {

@@ -7,7 +7,7 @@ namespace truekeel::pilot::navigation {
 
 /// How each sensor sees the state, and which of its samples to believe.
 struct Aiding {
-  Aiding(const marine::Sensors& fitted, bool hull_is_modelled);
+  Aiding(const marine::Sensors& fitted, bool hull_is_modelled, bool trust_zeros);
 
   /// Corrects a belief that `transition` has just brought over `dt` to the step's time.
   void correct(Belief& belief, const Step& step, const Transition& transition, double dt,
@@ -21,7 +21,7 @@ struct Aiding {
   marine::Positioning fixes;
   marine::Adcp adcp;
   Mat3 R_SB;  ///< S is the DVL.
-  bool has_hull;
+  bool has_hull, trusts_zeros;
 };
 
 }  // namespace truekeel::pilot::navigation

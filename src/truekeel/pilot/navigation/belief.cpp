@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "truekeel/core/rotation.hpp"
+
 namespace truekeel::pilot::navigation {
 namespace {
 
@@ -57,6 +59,14 @@ struct Filing {
 Vec3 harmonics_of(const Mat3& R_WB) {
   const Vec2 nose_W = R_WB.col(0).head<2>().normalized();
   return {1, nose_W.y(), nose_W.x()};
+}
+
+void Belief::correct(const State& error) {
+  x.segment<3>(at::velocity) -=
+      error[at::dvl_scale] * get(at::velocity) + error.segment<3>(at::dvl_bias);
+  x += error;
+  R_WB = rotation_exp(get(at::turn)) * R_WB;
+  x.segment<3>(at::turn).setZero();
 }
 
 void Average::add(Nanos time, const Vec3& value) {

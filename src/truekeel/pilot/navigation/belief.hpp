@@ -15,6 +15,8 @@ namespace truekeel::pilot::navigation {
 namespace at {
 inline constexpr int position = 0;
 inline constexpr int turn = 3;  ///< The true R_WB is exp(turn) times the believed one.
+/// The velocity's error is taken as the DVL would read it, its scale and bias (in B) included.
+/// Those two then act on the position alone, and no quirk of the dynamics can be mistaken for them.
 inline constexpr int velocity = 6, rate = 9;
 inline constexpr int force = 12, moment = 15;  ///< The disturbance: force in W, moment in B.
 inline constexpr int current = 18, wave_velocity = 21, wave_acceleration = 24;
@@ -33,7 +35,12 @@ using Covariance = Eigen::Matrix<double, state_size, state_size>;
 /// What the filter has learned of how restless its surroundings are.
 struct Learned {
   Vec6 noise_gain = Vec6::Ones();  ///< On each body axis, multiplies the disturbance's wander.
-  Vec6 last_surprise = Vec6::Zero();
+  Vec3 last_dvl_surprise = Vec3::Zero(), last_attitude_surprise = Vec3::Zero();
+  double last_depth_surprise = 0;
+  /// These multiply the data sheet's variances, for sensors that are noisier than it says.
+  Vec3 dvl_scatter = Vec3::Ones(), attitude_scatter = Vec3::Ones();
+  double depth_scatter = 1;
+  double mean_depth_miss = 0;
   Vec6 mean_disturbance = Vec6::Zero();
   Vec3 wave_variance = Vec3::Zero();  ///< Of the orbital velocity.
   double wave_frequency = 0;
@@ -59,11 +66,14 @@ struct Belief {
   Vec6 nu_dot = Vec6::Zero();  ///< The mean over the last step.
   Gate dvl, compass, depth, fixes;
   double last_dvl_speed = 0;
+  std::size_t dvl_zeros = 0;  ///< Samples that were taken for lost lock.
   Vec2 rejected_fix_offset = Vec2::Zero();
   Nanos start_time = 0;
 
   Vec3 get(int start) const { return x.segment<3>(start); }
   Vec6 nu() const { return x.segment<6>(at::velocity); }
+  /// Moves the state by an estimate of its error.
+  void correct(const State& error);
   void add_variance(int start, const Vec3& variance) { P.diagonal().segment<3>(start) += variance; }
   double seconds_without(const Gate& gate) const {
     return to_seconds(time - gate.last_fused.value_or(start_time));
@@ -122,7 +132,7 @@ class Transition {
   std::span<const Term> terms() const { return {terms_.data(), count_}; }
 
  private:
-  std::array<Term, 208> terms_;
+  std::array<Term, 256> terms_;  ///< With a full mass matrix, Process gives 214.
   std::size_t count_ = 0;
 };
 

@@ -35,7 +35,7 @@ Filter::Filter(const NavigatorSettings& settings, const marine::Sensors& sensors
                const std::optional<Body>& body)
     : settings_(settings),
       process_(settings.use_model ? body : std::nullopt, sensors),
-      aiding_(sensors, process_.has_hull()),
+      aiding_(sensors, process_.has_hull(), settings.trust_zeros),
       calibration_(settings.calibration.value_or(data_sheet(sensors))) {}
 
 void Filter::start(Belief& belief, const Vec2& start_W) const {

@@ -1,6 +1,6 @@
 #include "truekeel/pilot/navigation/kalman.hpp"
 
-#include "truekeel/core/rotation.hpp"
+#include "truekeel/core/units.hpp"
 
 namespace truekeel::pilot::navigation {
 namespace {
@@ -79,9 +79,7 @@ void Correction::apply() {
   static_assert(state_size % 4 == 0);
   for (int first = 0; first < state_size; first += 4)
     shrink_columns(std::span(shrinks_).first(count_), first, belief_.P);
-  belief_.x += change_;
-  belief_.R_WB = rotation_exp(belief_.get(at::turn)) * belief_.R_WB;
-  belief_.x.segment<3>(at::turn).setZero();
+  belief_.correct(change_);
 }
 
 }  // namespace truekeel::pilot::navigation

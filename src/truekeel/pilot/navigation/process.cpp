@@ -160,7 +160,7 @@ void Process::move_body(Belief& belief, const Vec6& applied, double dt,
     wrench.head<3>() += R_BW * flow.acceleration_W;
     // With nothing to go on, a velocity is not held for ever.
     if (belief.seconds_without(belief.dvl) > longest_coast_)
-      wrench.head<3>() -= nu.head<3>() / longest_coast_;
+      wrench.head<3>() -= 3 * nu.head<3>() / longest_coast_;
   }
 
   // Each axis relaxes exponentially under its own damping, so no hull is too stiff for the step.
@@ -181,6 +181,11 @@ void Process::move_body(Belief& belief, const Vec6& applied, double dt,
   const Block flow_drag = drag.leftCols<3>() * R_BW;
   transition.add_block(at::position, at::turn, Mat3(-dt * skew(R_WB * mean.head<3>())));
   transition.add_block(at::position, at::velocity, Mat3(R_WB * reach.head<3>().asDiagonal()));
+  // The depth gauge could teach more than the vertical bias, but a tilted DVL would mislead it.
+  transition.add_block(at::position, at::dvl_scale, Vec2(-dt * R_WB.topRows<2>() * mean.head<3>()));
+  transition.add_block(at::position, at::dvl_bias,
+                       Eigen::Matrix2d(-dt * R_WB.topLeftCorner<2, 2>()));
+  transition.add(at::position + 2, at::dvl_bias + 2, -dt * R_WB(2, 2));
   transition.add_block(at::turn, at::rate, Mat3(R_WB * reach.tail<3>().asDiagonal()));
   transition.add_block(at::turn, at::moment,
                        Mat3(dt / 2 * R_WB * response.bottomRightCorner<3, 3>()));
@@ -217,16 +222,6 @@ void Process::fade_disturbance(Belief& belief, double dt, Transition& transition
   const double fade = dt / (hull_ ? with_hull : without_hull).memory;
   disturbance -= fade * (disturbance - mean);
   for (int i = at::force; i < at::force + 6; ++i) transition.add(i, i, -fade);
-}
-
-// A filter that trusts its model too much is surprised often, and the same way twice running.
-void learn_from_surprise(Learned& learned, int axis, double surprise) {
-  constexpr double pace = 0.1, least_gain = 0.1, greatest_gain = 1e4;
-  const double clipped = std::clamp(surprise, -3.0, 3.0);
-  const double evidence = clipped * learned.last_surprise[axis] + 0.3 * (square(clipped) - 1);
-  double& gain = learned.noise_gain[axis];
-  gain = std::clamp(gain * std::exp(pace * evidence), least_gain, greatest_gain);
-  learned.last_surprise[axis] = clipped;
 }
 
 }  // namespace truekeel::pilot::navigation

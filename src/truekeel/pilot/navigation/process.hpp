@@ -47,7 +47,4 @@ class Process {
   bool current_is_measured_, rate_is_measured_;
 };
 
-/// Adjusts the disturbance's wander on one body axis from an innovation, in standard deviations.
-void learn_from_surprise(Learned& learned, int axis, double surprise);
-
 }  // namespace truekeel::pilot::navigation

@@ -22,6 +22,7 @@ struct NavigatorSettings {
   bool use_model = true;
   bool calibrate = true;
   std::optional<Calibration> calibration;
+  bool trust_zeros = false;
   double start_sd = 0;
   double bridge_time = 15;
   void declare(Fields& f);

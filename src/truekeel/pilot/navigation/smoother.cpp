@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "truekeel/core/rotation.hpp"
-
 namespace truekeel::pilot::navigation {
 namespace {
 
@@ -45,8 +43,9 @@ struct Hindsight {
 
   /// Of the covariance, only what an estimate shows.
   void correct(Belief& belief) const {
-    for (int j = 0; j < state_size; ++j) belief.x += pull[j] * belief.P.col(j);
-    belief.R_WB = rotation_exp(belief.get(at::turn)) * belief.R_WB;
+    State error;
+    multiply(belief.P, pull, error);
+    belief.correct(error);
 
     constexpr int shown = at::rate;
     Eigen::Matrix<double, state_size, shown> weighted;
