@@ -1,6 +1,7 @@
 #include "truekeel/marine/cable.hpp"
 
 #include <fstream>
+#include <numeric>
 
 #include "support/support.hpp"
 #include "truekeel/core/random.hpp"
@@ -25,9 +26,11 @@ TEST(Cable, HangsInTheElasticCatenary) {
   };
   Cable cable({.length = 100, .wet_weight = weight, .top_W = exact(0)}, still, exact(100));
   for (int i = 0; i < 20; ++i) cable.advance(still, {exact(100)}, 0.1);
-  const std::vector<Vec3> points = cable.points(51);
-  double worst = 0;
-  for (int i = 0; i <= 50; ++i) worst = std::max(worst, (points[i] - exact(2 * i)).norm());
+  double worst = 0, along = 0;
+  const std::vector<double> lengths = cable.rest_lengths();
+  const std::vector<Vec3> nodes = cable.nodes();
+  for (std::size_t i = 0; i < lengths.size(); along += lengths[i++])
+    worst = std::max(worst, (nodes[i] - exact(along)).norm());
   RecordProperty("error_mm", std::to_string(1000 * worst));
   EXPECT_LT(worst, 0.01);
   EXPECT_LT((cable.top_force() - Vec3(horizontal, 0, vertical)).norm(), 0.02);
@@ -128,21 +131,22 @@ double adaptive_peak(const Snap& snap) {
 [[gnu::optimize("O2"), gnu::flatten]] double explicit_peak(const Snap& snap) {
   const Tether& t = snap.tether;
   const Cable start(t, still, snap.end);
-  const int n = start.segments();
-  const double rest = t.length / n, h = 5e-5 * rest, pressure = 0.5 * 1025 * t.diameter;
-  std::vector<Vec3> x = start.points(n + 1), v(n + 1, Vec3::Zero()), pulls(n + 1, Vec3::Zero());
+  const std::vector<double> rests = start.rest_lengths();
+  const int n = static_cast<int>(rests.size());
+  const double h = 5e-5 * rests.back(), pressure = 0.5 * 1025 * t.diameter;
+  std::vector<Vec3> x = start.nodes(), v(n + 1, Vec3::Zero()), pulls(n + 1, Vec3::Zero());
   double peak = 0;
   for (int step = 0; step * h < snap.duration; ++step) {
     for (int i = 0; i < n; ++i) {
       const Vec3 chord = x[i + 1] - x[i];
       const double length = chord.norm();
-      const double stretch = length - rest + t.damping * (v[i + 1] - v[i]).dot(chord) / length;
-      const double tension = std::max(0.0, t.stiffness * stretch / rest);
+      const double stretch = length - rests[i] + t.damping * (v[i + 1] - v[i]).dot(chord) / length;
+      const double tension = std::max(0.0, t.stiffness * stretch / rests[i]);
       peak = std::max(peak, tension);
       pulls[i] = tension / length * chord;
     }
     for (int i = 1; i <= n; ++i) {
-      const double length = i < n ? rest : rest / 2;
+      const double length = (rests[i - 1] + (i < n ? rests[i] : 0)) / 2;
       const Vec3 tangent = (x[std::min(i + 1, n)] - x[i - 1]).normalized();
       const Vec3 sliding = v[i].dot(tangent) * tangent, crossing = v[i] - sliding;
       const Vec3 force = pulls[i] - pulls[i - 1] + length * t.weight_in(1025) * Vec3::UnitZ() +
@@ -286,7 +290,8 @@ TEST(Winch, HaulsFrom300MetresTo1AndBack) {
   RecordProperty("jump_n", std::to_string(largest_jump));
   EXPECT_NEAR(shortest, 1, 0.5);
   EXPECT_NEAR(cable.length(), 300, 1e-3);
-  EXPECT_NEAR(cable.segments(), 150, 1);
+  const std::vector<double> lengths = cable.rest_lengths();
+  EXPECT_NEAR(std::accumulate(lengths.begin(), lengths.end(), 0.0), cable.length(), 1e-9);
   EXPECT_LT(highest, 350);
   EXPECT_LT(largest_jump, 5);
 }

@@ -56,8 +56,7 @@ EndShift Cable::advance(const Water& water, const EndMove& move, double dt) {
     time_ += h;
     left -= h;
     ++steps_;
-    if (segments_[0].rest_length > 1.5 * nominal_length_) split_top_segment();
-    if (segments_[0].rest_length < 0.5 * nominal_length_ && segments() > 1) merge_top_segments();
+    remesh_top();
   }
   end_velocity_ = move.velocity + shift.velocity;
   return shift;
@@ -146,11 +145,17 @@ double Cable::winch_acceleration(const Vec3& next_end_W, double dt) const {
                             length_, winch_speed_, now, speed, speed, dt);
 }
 
+void Cable::remesh_top() {
+  const double top = segments_[0].rest_length, nominal = tether_.spacing(length_ - top);
+  if (top > 1.5 * nominal) split_top_segment(nominal);
+  if (top < 0.4 * nominal && segments_.size() > 1) merge_top_segments();
+}
+
 /// The new node keeps the strain. It slides with its outer neighbour, as paid-out cable does, and
 /// swings with the chord.
-void Cable::split_top_segment() {
+void Cable::split_top_segment(double outer_length) {
   const Node &top = nodes_[0], &outer = nodes_[1];
-  const double share = 1 - nominal_length_ / segments_[0].rest_length;
+  const double share = 1 - outer_length / segments_[0].rest_length;
   const Vec3 along = (outer.position - top.position).normalized();
   const auto blend = [&](Vec3 Node::* member) -> Vec3 {
     const Vec3 difference = outer.*member - top.*member;
@@ -161,8 +166,8 @@ void Cable::split_top_segment() {
                       blend(&Node::velocity_change)};
   nodes_.insert(nodes_.begin() + 1, inserted);
   Segment inner = segments_[0];
-  inner.rest_length -= nominal_length_;
-  segments_[0].rest_length = nominal_length_;
+  inner.rest_length -= outer_length;
+  segments_[0].rest_length = outer_length;
   segments_.insert(segments_.begin(), inner);
 }
 
@@ -180,6 +185,18 @@ void Cable::merge_top_segments() {
   }
   nodes_.erase(nodes_.begin() + 1);
   segments_.erase(segments_.begin());
+}
+
+std::vector<Vec3> Cable::nodes() const {
+  std::vector<Vec3> positions(nodes_.size());
+  std::ranges::transform(nodes_, positions.begin(), &Node::position);
+  return positions;
+}
+
+std::vector<double> Cable::rest_lengths() const {
+  std::vector<double> lengths(segments_.size());
+  std::ranges::transform(segments_, lengths.begin(), &Segment::rest_length);
+  return lengths;
 }
 
 std::vector<Vec3> Cable::points(int count) const {

@@ -42,7 +42,9 @@ class Cable {
   double peak_tension() const { return peak_tension_; }
   /// Paid out, without stretch.
   double length() const { return length_; }
-  int segments() const { return static_cast<int>(segments_.size()); }
+  /// The mesh, from the ship down.
+  std::vector<Vec3> nodes() const;
+  std::vector<double> rest_lengths() const;
   /// The step that the cable would like to take next, and the number it has taken.
   double step_size() const { return wanted_step_; }
   long steps() const { return steps_; }
@@ -93,12 +95,12 @@ class Cable {
   double try_step(const Water& water, const Bdf2& step, const Chain::End& end, double paid_out);
   void accept(const Bdf2& step, double paid_out);
   double winch_acceleration(const Vec3& next_end_W, double dt) const;
-  void split_top_segment();
+  void remesh_top();
+  void split_top_segment(double outer_length);
   void merge_top_segments();
 
   Tether tether_;
   Constants per_metre_;
-  double nominal_length_;
   std::vector<Node> nodes_;  ///< From the ship down.
   std::vector<Segment> segments_;
   Chain chain_;

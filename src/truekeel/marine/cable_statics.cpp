@@ -8,10 +8,18 @@ namespace {
 
 constexpr double most_starting_strain = 0.05;
 
+/// From the ship down.
+std::vector<double> mesh(const Tether& tether, double length) {
+  std::vector<double> lengths;
+  double covered = 0;
+  while (covered < length * (1 - 1e-9)) covered += lengths.emplace_back(tether.spacing(covered));
+  for (double& each : lengths) each *= length / covered;
+  return {lengths.rbegin(), lengths.rend()};
+}
+
 }  // namespace
 
-Cable::Cable(const Tether& tether, const Water& water, const Vec3& end_W)
-    : tether_(tether), nominal_length_(tether.spacing()) {
+Cable::Cable(const Tether& tether, const Water& water, const Vec3& end_W) : tether_(tether) {
   const double distance = (end_W - tether.top_W).norm();
   length_ = std::max(tether.wanted_length(distance, 0), shortest_tether);
   if (distance > (1 + most_starting_strain) * length_) {
@@ -37,7 +45,6 @@ Cable::Cable(const Tether& tether, const Water& water, const Vec3& end_W)
 
 /// A first guess: the catenary of the mean load, kept between the surface and the bed.
 void Cable::hang(const Water& water, const Vec3& end_W) {
-  const int count = std::max(1, static_cast<int>(std::ceil(length_ / nominal_length_ - 1e-9)));
   const Vec3 span = end_W - tether_.top_W;
   const Vec3 flow = water.current(tether_.top_W.z() + span.z() / 2);
   const Vec3 load = per_metre_.normal_drag * flow.norm() * flow +
@@ -45,30 +52,34 @@ void Cable::hang(const Water& water, const Vec3& end_W) {
   const Catenary curve(span, length_, load.normalized());
   const double highest = std::min({0.0, tether_.top_W.z(), end_W.z()});
 
-  nodes_.resize(count + 1);
-  segments_.assign(count, {length_ / count});
-  chain_.nodes.resize(count + 1);
-  chain_.springs.assign(count, {length_ / count, tether_.stiffness * count / length_,
-                                load.norm() * std::max(curve.parameter(), nominal_length_)});
   chain_.bed_depth = water.depth();
-  for (int i = 0; i <= count; ++i) {
-    const double share = static_cast<double>(i) / count;
-    Vec3 point = tether_.top_W + (length_ > span.norm() ? curve.point(share) : Vec3(share * span));
-    chain_.nodes[i].grounded = i > 0 && i < count && point.z() > water.depth();
-    point.z() = std::clamp(point.z(), highest, water.depth());
-    chain_.nodes[i].position = point;
+  chain_.nodes.push_back({tether_.top_W});
+  double share = 0;
+  for (const double rest : mesh(tether_, length_)) {
+    segments_.push_back({rest});
+    chain_.springs.push_back(
+        {rest, tether_.stiffness / rest, load.norm() * std::max(curve.parameter(), rest)});
+    share += rest / length_;
+    Chain::Node& node = chain_.nodes.emplace_back();
+    node.position =
+        tether_.top_W + (length_ > span.norm() ? curve.point(share) : Vec3(share * span));
+    node.grounded = node.position.z() > water.depth();
+    node.position.z() = std::clamp(node.position.z(), highest, water.depth());
   }
-  chain_.nodes.back().position = end_W;
+  chain_.nodes.back() = {end_W};
+  nodes_.resize(chain_.nodes.size());
 }
 
 /// Relaxes the guess under a restraint that fades as the nodes stop moving. A slack bight that
 /// streams along the current may have no steady shape; the dynamics then go on from the last one.
 void Cable::settle(const Water& water) {
   const Chain::End end{chain_.nodes.back().position};
-  const double spacing = segments_[0].rest_length;
+  const double spacing = segments_.back().rest_length;
   load_at_rest(water, 0);
   double load = 1e-4 * per_metre_.dry_weight;
-  for (const Chain::Node& node : chain_.nodes) load = std::max(load, node.force.norm() / spacing);
+  for (std::size_t i = 0; i < segments_.size(); ++i) {
+    load = std::max(load, chain_.nodes[i].force.norm() / segments_[i].rest_length);
+  }
 
   double restraint = 4 * load;
   for (int round = 0; round < 2000; ++round) {
@@ -88,7 +99,7 @@ void Cable::settle(const Water& water) {
 
   for (std::size_t i = 0; i < nodes_.size(); ++i) nodes_[i] = {chain_.nodes[i].position};
   for (std::size_t i = 0; i < segments_.size(); ++i) {
-    segments_[i].strain = chain_.springs[i].length / spacing - 1;
+    segments_[i].strain = chain_.springs[i].length / segments_[i].rest_length - 1;
     segments_[i].tension = chain_.springs[i].tension;
   }
   accept(Bdf2(last_step_, last_step_), 0);

@@ -34,25 +34,26 @@ void Tether::declare(Fields& f) {
   f.number("added_mass", added_mass, "", {0, 5}, "Across the cable, over the water it displaces");
   f.number("working_load", working_load, "N", {1, 1e8}, "Tension is reported against it");
   f.number("seabed_friction", seabed_friction, "", {0, 2}, "Coulomb coefficient");
-  f.number("segment_length", segment_length, "m", {0.05, 100},
-           "Spacing of the nodes; by default 2 m, but 10 to 50 segments (500 with a moving winch)");
+  f.number(
+      "segment_length", segment_length, "m", {0.05, 100},
+      "An even spacing of the nodes; by default 2 m at most, growing from 40 m off the vehicle");
   f.numbers("top", top_W, "m", {-2e4, 2e4}, "The ship's end: north, east, down (negative in air)");
   f.number("heave", heave, "m", {0, 10}, "Amplitude of the ship's end");
   f.number("heave_period", heave_period, "s", {1, 60}, "Of the ship's end");
   f.table("winch", winch, "How the length changes");
   f.require(stiffness <= square(20e3) * mass_per_length, "stiffness",
             "is more than any material has at this mass per length; it is EA in newtons, not E");
-  f.require(length <= 2000 * spacing(), "segment_length", "must be at least 1/2000 of the length");
+  f.require(length <= 2000 * segment_length.value_or(length), "segment_length",
+            "must be at least 1/2000 of the length");
   f.require(std::ranges::all_of(winch.lengths, [&](double wanted) { return wanted <= length; }),
             "length", "must be at least the longest of 'winch.lengths'");
   f.require(wet_weight.value_or(0) <= mass_per_length * standard_gravity, "wet_weight",
             "cannot be more than the weight in air");
 }
 
-double Tether::spacing() const {
-  // A winch may haul in until few segments are left, so it keeps short ones.
-  const double most_segments = winch.mode == Winch::Mode::fixed ? 50 : 500;
-  return segment_length.value_or(std::clamp(2.0, length / most_segments, length / 10));
+double Tether::spacing(double from_end) const {
+  // Drag smooths the vehicle's motion out along the cable, so segments far from it may be long.
+  return segment_length.value_or(std::max(std::min(2.0, length / 10), from_end / 20));
 }
 
 double Tether::weight_in(double water_density) const {

@@ -45,8 +45,8 @@ struct Tether {
   Winch winch;
 
   double area() const { return pi / 4 * square(diameter); }
-  /// Of the nodes: `segment_length`, or its default.
-  double spacing() const;
+  /// Of the nodes, this far along the cable from the vehicle.
+  double spacing(double from_end) const;
   /// Per metre, downwards, under water.
   double weight_in(double water_density) const;
   /// The length that the winch aims for when the ends are `distance` apart.
