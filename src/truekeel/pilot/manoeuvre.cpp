@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "truekeel/core/random.hpp"
+
 namespace truekeel::pilot {
 namespace {
 
 constexpr double slot_length = 12;
 /// The first push of a cycle lasts this long. Each divides the slot.
 constexpr std::array linear_paces{3.0, 1.5, 0.75};
-constexpr std::array angular_paces{1.0, 0.5, 0.25};
+constexpr std::array angular_paces{1.0, 0.6, 0.25};
 constexpr std::array strengths{0.6, 1.0, 0.3};
 
 class Manoeuvre final : public Controller {
@@ -27,6 +29,11 @@ class Manoeuvre final : public Controller {
     };
     push(turn, linear_paces[round]);
     push(3 + (turn + lap) % 3, angular_paces[(round + turn) % 3]);
+    // Were two axes always in the same phase, what one did to the tether would pass for the other's
+    // own mass or drag.
+    Random signs(slot, "manoeuvre");
+    pushes.head<3>() *= signs.sign();
+    pushes.tail<3>() *= signs.sign();
     return pushes + loose_hold(situation);
   }
 

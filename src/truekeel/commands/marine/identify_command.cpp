@@ -44,7 +44,7 @@ void read_dives(const std::vector<std::string>& paths, const Options& options,
                 const marine::Vehicle& vehicle, std::vector<id::Dive>& dives,
                 std::vector<logs::Summary>& summaries) {
   if (paths.empty()) return;
-  const std::vector<logs::Log> found = logs::find_logs(paths, options.reading, id::dive_streams());
+  const std::vector<logs::Log> found = id::find_dives(paths, options.reading);
   if (dives.size() + found.size() > most_logs)
     throw InputError(fmt::format("{}: one fit takes at most {} logs", paths[0], most_logs));
   for (const logs::Log& log : found) {
@@ -54,7 +54,7 @@ void read_dives(const std::vector<std::string>& paths, const Options& options,
         throw InputError(options.out + ": --out would replace a log");
       }
     }
-    const logs::Loaded loaded = logs::read_log(log, options.reading, id::dive_streams());
+    const logs::Loaded loaded = id::read_dive(log, options.reading);
     const id::Dive& dive =
         dives.emplace_back(id::cut_dive(loaded, log.name, dives.size(), vehicle));
     std::vector<std::string>& warnings = summaries.emplace_back(loaded.summary).warnings;

@@ -41,10 +41,16 @@ void add_entries(const Stream* stream, const Names& channels, Kind kind,
   }
 }
 
+/// A simulator's trace has each sensor's columns beside the truth.
+bool is_simulated(const logs::Loaded& log) {
+  const Stream* table = log.trace.find("table");
+  return table != nullptr && table->has("compass_roll") && table->has("roll");
+}
+
 std::vector<Entry> entries_of(const logs::Loaded& log, const Stream& demands) {
   std::vector<Entry> entries;
-  const Stream* table = log.trace.find("table");
-  if (table != nullptr && table->has("compass_roll")) {
+  if (is_simulated(log)) {
+    const Stream* table = log.trace.find("table");
     add_entries(table, {"compass_roll", "compass_pitch", "compass_yaw"}, Kind::attitude, entries);
     add_entries(table, {"dvl_u", "dvl_v", "dvl_w"}, Kind::velocity, entries);
     add_entries(table, {"gauge_depth"}, Kind::depth, entries);
@@ -131,7 +137,16 @@ std::string Dive::omissions() const {
   return join(parts, "; ");
 }
 
-logs::Wanted dive_streams() { return {{"attitude"}, {"dvl", "depth", "pwm", "table"}}; }
+std::vector<logs::Log> find_dives(std::span<const std::string> paths,
+                                  const logs::Options& options) {
+  return logs::find_logs(paths, options, {{"attitude"}});
+}
+
+logs::Loaded read_dive(const logs::Log& log, const logs::Options& options) {
+  logs::Loaded loaded = logs::read_log(log, options, {{"attitude"}, {"table"}});
+  if (is_simulated(loaded)) return loaded;
+  return logs::read_log(log, options, {{"attitude"}, {"dvl", "depth", "pwm", "table"}});
+}
 
 Dive cut_dive(const logs::Loaded& log, std::string name, std::size_t index,
               const marine::Vehicle& vehicle) {

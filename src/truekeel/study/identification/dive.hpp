@@ -42,8 +42,10 @@ struct Dive {
   std::string omissions() const;
 };
 
-/// The streams that `cut_dive` reads.
-logs::Wanted dive_streams();
+std::vector<logs::Log> find_dives(std::span<const std::string> paths, const logs::Options& options);
+
+/// The streams that `cut_dive` needs.
+logs::Loaded read_dive(const logs::Log& log, const logs::Options& options);
 
 /// Keeps the stretches in which the thrusters move a submerged vehicle whose arm is stowed. Of a
 /// simulator's trace it takes the sensors' columns, never the truth.

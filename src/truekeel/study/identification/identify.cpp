@@ -61,8 +61,8 @@ VecX rough_fit(const Unknowns& unknowns, const Pieces& pieces, const Context& co
 
 /// Judges every free unknown, and puts those that the logs do not determine back to the file's
 /// values, worst first: holding one may settle another that could stand in for it.
-std::vector<Finding> judge(const Unknowns& unknowns, Fitter& fitter, Indices& free) {
-  std::vector<Finding> findings(unknowns.count());
+void judge(const Unknowns& unknowns, Fitter& fitter, Indices& free,
+           std::vector<Finding>& findings) {
   const Guess guess = unknowns.guess(fitter.values());
   for (;;) {
     const VecX widths = fitter.half_widths(free);
@@ -75,9 +75,9 @@ std::vector<Finding> judge(const Unknowns& unknowns, Fitter& fitter, Indices& fr
                    width = widths[static_cast<int>(k)];
       const double share =
           width / std::max({std::abs(value), unknown.small(guess, fitter.rms_speed()), 1e-12});
-      const Verdict verdict = share <= good_share                ? Verdict::fitted
-                              : std::abs(value - before) > width ? Verdict::rough
-                                                                 : Verdict::undetermined;
+      const Verdict verdict = share <= good_share                    ? Verdict::fitted
+                              : std::abs(value - before) > 2 * width ? Verdict::rough
+                                                                     : Verdict::undetermined;
       findings[i] = {unknown.name,
                      unknown.key,
                      unknown.unit,
@@ -91,7 +91,7 @@ std::vector<Finding> judge(const Unknowns& unknowns, Fitter& fitter, Indices& fr
       worst = i;
       worst_share = share;
     }
-    if (!worst) return findings;
+    if (!worst) return;
     findings[*worst].value = unknowns.start()[*worst];
     fitter.set(*worst, unknowns.start()[*worst]);
     std::erase(free, *worst);
@@ -185,19 +185,18 @@ Identified identify(const marine::Vehicle& vehicle, const std::vector<Dive>& div
   const Unknowns unknowns(vehicle, dives.size());
   Indices free = unknowns_of(unknowns, pieces, true);
   Fitter fitter(unknowns, pieces, rough_fit(unknowns, pieces, context), context);
-  fitter.solve(free);
-  std::vector<Finding> findings = judge(unknowns, fitter, free);
-  fitter.solve(free);
+  std::vector<Finding> findings(unknowns.count());
+  for (std::size_t solved_for = 0; solved_for != free.size();) {
+    solved_for = free.size();
+    fitter.solve(free);
+    judge(unknowns, fitter, free, findings);
+  }
 
   Identified result{unknowns.guess(fitter.values()).vehicle};
   result.vehicle.tether = vehicle.tether;
   for (int i = 0; i < unknowns.count(); ++i) {
     Finding& finding = findings[i];
     if (finding.name.empty()) continue;
-    const double shift = fitter.values()[i] - finding.value;
-    finding.value += shift;
-    finding.low = std::max(finding.low + shift, unknowns[i].lowest);
-    finding.high += shift;
     if (unknowns[i].dive && fitted_dives > 1)
       finding.name += fmt::format(" (log {})", *unknowns[i].dive + 1);
     result.findings.push_back(std::move(finding));
