@@ -21,6 +21,10 @@ TEST(Hull, RefusesAnImpossibleMassMatrixByName) {
   EXPECT_TRUE(refuses([] { heavy("hull.added_mass = [-6, -7, -18, 0, 0, 0]"); },
                       {"hull.added_mass", "from 0"}));
   EXPECT_TRUE(refuses([] { heavy("hull.added_mass_coupling = [1]"); }, {"15 numbers"}));
+  EXPECT_TRUE(refuses([] { heavy("hull.inertia = [1, 1, 5]"); }, {"hull.inertia", "impossible"}));
+  EXPECT_TRUE(
+      refuses([] { files::load<Hull>(files::parse_toml("mass = 1\ninertia = [1, 1, 1]", {})); },
+              {"added_mass", "missing"}));
   EXPECT_TRUE(refuses([] { heavy("hull.mass = 0"); }, {"hull.mass"}));
   EXPECT_TRUE(refuses([] { heavy("hull.net_buoyancy = -200"); }, {"hull.net_buoyancy"}));
 }

@@ -86,6 +86,7 @@ def test_inverse_dynamics_match(program, tmp_path, make_arm, count):
     (tmp_path / "rov.toml").write_text(
         'thruster = "t200"\nthrusters = [{ position = [0, 0, 0], direction = [1, 0, 0] }]\n'
         f"[hull]\n{body_keys(hull, 'centre_of_gravity')}net_buoyancy = {-hull.mass * GRAVITY}\n"
+        f"added_mass = {[0] * 6}\nquadratic_damping = {[0] * 6}\n"
         f"[arm]\ntrimmed = false\n{arm}"
     )
     sizes = {"rpy": 3, "nu": 6, "nu_dot": 6} | dict.fromkeys(["q", "q_dot", "q_ddot"], model.nv - 6)

@@ -62,7 +62,7 @@ void Hull::declare(Fields& f) {
             "By axis; positive");
   f.numbers("size", size, "m", {0.01, 20},
             "Length, width and height, for replays and for breaking the surface");
-  f.required({"mass", "inertia"});
+  f.required({"mass", "inertia", "added_mass", "quadratic_damping"});
   if (!f.reading()) return;
 
   f.require(added_mass_coupling.empty() || added_mass_coupling.size() == coupling_count,
@@ -71,6 +71,10 @@ void Hull::declare(Fields& f) {
             "cannot be less than minus the weight in air");
   f.require(is_positive_definite(inertia_tensor(inertia, inertia_products)), "inertia_products",
             "must leave the inertia tensor positive definite");
+  const VecX moments = symmetric_eigen(inertia_tensor(inertia, inertia_products)).values;
+  // The margin lets through a flat body's rounded figures.
+  f.require(moments[2] <= 1.05 * (moments[0] + moments[1]), "inertia",
+            "is impossible: no body has one principal moment greater than the other two together");
   f.require(is_positive_definite(HullModel(*this).mass()), "added_mass_coupling",
             "must leave the total mass matrix positive definite");
 }

@@ -9,10 +9,6 @@ namespace {
 
 using Kind = Entry::Kind;
 
-// How fast the nudges close an error, in 1/s. Angles must outrun a hull's urge to turn broadside.
-constexpr double attitude_bandwidth = 4;
-constexpr double velocity_bandwidth = 1;
-constexpr double depth_bandwidth = 1;
 /// A wild sample nudges no more than an error of this size, in m, m/s or rad.
 constexpr double largest_error = 0.3;
 
@@ -80,10 +76,10 @@ class Follower {
     const Vec3 bounded = error.cwiseMax(-largest_error).cwiseMin(largest_error);
     marine::BodyState nudged = body();
     if (kind == Kind::velocity) {
-      nudged.nu_B.head<3>() += (1 - std::exp(-velocity_bandwidth * dt)) * bounded;
+      nudged.nu_B.head<3>() += (1 - std::exp(-guess_->velocity_bandwidth * dt)) * bounded;
     } else {
-      const double pole =
-          std::exp(-(kind == Kind::attitude ? attitude_bandwidth : depth_bandwidth) * dt);
+      const double pole = std::exp(
+          -(kind == Kind::attitude ? guess_->attitude_bandwidth : guess_->velocity_bandwidth) * dt);
       const double alpha = 1 - square(pole), beta = square(1 - pole) / dt;
       if (kind == Kind::attitude) {
         nudged.R_WB = nudged.R_WB * rotation_exp(alpha * bounded);

@@ -16,6 +16,10 @@ struct Guess {
 
   marine::Vehicle vehicle;  ///< Without its tether.
   double dvl_latency = 0;   ///< How much later than the attitude's the DVL's stamps are.
+  /// How fast a replay's nudges close an error, in 1/s. Gusts call for more, noisy sensors for
+  /// less.
+  double attitude_bandwidth = 6;
+  double velocity_bandwidth = 1;
   std::vector<Site> sites;
 };
 

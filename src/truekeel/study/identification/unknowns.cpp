@@ -27,6 +27,10 @@ Unknowns::Unknowns(marine::Vehicle vehicle, std::size_t dives) : first_{std::mov
   const int first_efficiency = count() - static_cast<int>(first_.vehicle.thrusters.size());
   list_.push_back({"DVL latency", "", "s", [](Guess& g) -> double& { return g.dvl_latency; }, 0.2,
                    fixed(0.1), -0.5, 0.5});
+  list_.push_back({"", "", "1/s", [](Guess& g) -> double& { return g.attitude_bandwidth; }, 10,
+                   fixed(1e3), 3, 30});
+  list_.push_back({"", "", "1/s", [](Guess& g) -> double& { return g.velocity_bandwidth; }, 2,
+                   fixed(1e3), 0.7, 4});
   for (std::size_t dive = 0; dive < dives; ++dive) add_site(dive);
 
   start_.resize(count());

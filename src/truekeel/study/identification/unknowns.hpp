@@ -8,8 +8,8 @@ namespace truekeel::study::identification {
 
 /// One number that the fit may change.
 struct Unknown {
-  std::string name;
-  std::string key;  ///< In a vehicle file, as --set spells it; empty if it has no place there.
+  std::string name;  ///< Empty for a setting of the replay, which is not reported.
+  std::string key;   ///< In a vehicle file, as --set spells it; empty if it has no place there.
   std::string unit;
   std::function<double&(Guess&)> in;
   double spread;  ///< How far from its first value it might plausibly be.
