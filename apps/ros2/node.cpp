@@ -31,8 +31,9 @@ guard::ImuSample sample_of(const Imu& message, const dds_sample_info_t& info) {
           vector_of(message.linear_acceleration)};
 }
 
-// Drivers that predate REP-117 report "no echo" as 0, or as anything else outside their limits.
+// Drivers that predate REP-117 report "no echo" as 0, or as their longest range.
 double range_of(const Range& message) {
+  if (message.range == 0) return std::numeric_limits<double>::infinity();
   if (message.max_range <= message.min_range) return message.range;
   if (message.range >= message.max_range) return std::numeric_limits<double>::infinity();
   return message.range < message.min_range ? guard::not_known : message.range;

@@ -169,7 +169,12 @@ def test_bad_input_is_refused_with_nothing_written(cli, tmp_path, nominal, guard
     short = write(tmp_path / "short.csv", driving(3))
     (tmp_path / "cut").write_bytes(Path(guard).read_bytes()[:-9])
     (tmp_path / "row.csv").write_text(nominal.read_text() + "60,1,2,x,4,5,6\n61,1,2,3,4,5,6\n")
+    rocking = driving(20, roll=lambda t: 0.2 * math.sin(t))
+    write(tmp_path / "reversed.csv", [[t, -wx, *rest] for t, wx, *rest in rocking])
+    write(tmp_path / "dead.csv", [[row[0], 0, 0, 0, *row[4:]] for row in rocking])
     for arguments, words in [
+        (["train", "reversed.csv", "--out", "g"], "reversed.csv: the gyro turns against"),
+        (["train", "dead.csv", "--out", "g"], "dead.csv: the gyro never changes"),
         (["train", "absent.csv", "--out", "g"], "absent.csv"),
         (["train", short, "--out", "g"], "at least 10 s"),
         (["train", short, "--out", short], "overwritten"),

@@ -119,7 +119,7 @@ TEST(Guard, LetsOnlyAWayOutPassOnceAsked) {
   // Nose down and leaning right, so that a turn to the right brings the right side up.
   const Motion leaning = held(46, 5);
   Rig rig;
-  rig.run(leaning, 2);
+  rig.run(leaning, 2);  // It crawls forwards while the attitude settles.
   ASSERT_EQ(rig.reason(), Reason::right_edge);
   EXPECT_EQ(rig.guard.gate({-1}).forward, 0);
   rig.guard.allow_recovery();
@@ -204,6 +204,51 @@ TEST(Guard, SeesALedgeButNotAKerbOrOneWildEcho) {
   }
 }
 
+TEST(Guard, NeitherResetNorRecoveryLeadsOverALedge) {
+  double depth = 0;
+  Rig rig(with_sensors());
+  rig.tamper = [&](ImuSample&) { rig.guard.push(ground(depth)); };
+  rig.command = {-0.5};
+  rig.run(held(0), 3);
+  depth = 0.25;
+  rig.run(held(0), 2);
+  rig.guard.reset();
+  rig.cycle(held(0));
+  EXPECT_EQ(rig.reason(), Reason::drop_ahead);
+  rig.guard.allow_recovery();
+  EXPECT_EQ(rig.guard.gate({1, 1}), Velocity{});
+  EXPECT_EQ(rig.guard.gate({-1}).forward, -0.15);
+  depth = 0;
+  rig.run(held(0), 1);
+  rig.guard.reset();
+  EXPECT_TRUE(std::isnan(rig.run_to_stop(held(0), 1)));
+}
+
+TEST(Guard, ADropUnderABeamEndsARideOut) {
+  double depth = 0;
+  Rig rig(with_sensors());
+  rig.tamper = [&](ImuSample&) { rig.guard.push(ground(depth)); };
+  rig.run_to_stop(turning(1, 60));
+  ASSERT_TRUE(rig.guard.verdict().riding_out);
+  depth = 1;
+  rig.run(turning(1, 60), 0.02);
+  EXPECT_EQ(rig.sent.forward, 0);
+}
+
+TEST(Guard, FindsADeadOrReversedGyroOnUnevenGround) {
+  const Motion uneven = [](double t) {
+    return Vec3(0.1 * std::sin(t), 0.1 * std::cos(0.8 * t), 0);
+  };
+  for (const auto& [scale, reason] :
+       {std::pair(Vec3(1, 1, 1), Reason::none), std::pair(Vec3(0, 0, 0), Reason::gyro_dead),
+        std::pair(Vec3(1, -1, -1), Reason::gyro_reversed)}) {
+    Rig rig(test_model(), "none");
+    rig.tamper = [factor = scale](ImuSample& sample) { sample.gyro.array() *= factor.array(); };
+    rig.run_to_stop(uneven, 15);
+    EXPECT_EQ(rig.reason(), reason);
+  }
+}
+
 TEST(Guard, StopsWhenABeamFallsSilentOrTheArmSwingsOut) {
   Model model = with_sensors();
   model.vehicle.arm = {{.joint = "base", .mass = 8, .centre_of_mass = {0.5, 0, 0}}};
@@ -221,6 +266,8 @@ TEST(Guard, StopsWhenABeamFallsSilentOrTheArmSwingsOut) {
   EXPECT_EQ(swung.verdict().level, Level::stop);
 
   rig.tamper = [&](ImuSample&) { rig.guard.push(JointSample{0, 0}); };
+  rig.run(held(-15), 0.2);
+  EXPECT_EQ(rig.sent.forward, 0.15);
   EXPECT_NEAR(rig.run_to_stop(held(-15)), 2.5, 0.02);
   EXPECT_EQ(rig.reason(), Reason::range_silent);
 }

@@ -21,6 +21,7 @@ enum class Reason : std::uint8_t {
   rear_edge,
   tilt,
   drop_ahead,
+  drop_behind,
   surprise,
   tip_predicted,
   custom,
@@ -29,6 +30,8 @@ enum class Reason : std::uint8_t {
   imu_saturated,
   imu_invalid,
   imu_contradicts,
+  gyro_dead,
+  gyro_reversed,
   range_silent,
   joints_silent,
 };

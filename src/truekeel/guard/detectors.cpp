@@ -46,6 +46,8 @@ std::string_view reason_text(Reason reason) {
       return "tilting too far";
     case Reason::drop_ahead:
       return "drop ahead";
+    case Reason::drop_behind:
+      return "drop behind";
     case Reason::surprise:
       return "forecast error";
     case Reason::tip_predicted:
@@ -62,6 +64,10 @@ std::string_view reason_text(Reason reason) {
       return "IMU not finite or out of range";
     case Reason::imu_contradicts:
       return "IMU does not read gravity in m/s^2";
+    case Reason::gyro_dead:
+      return "gyro reads no turning";
+    case Reason::gyro_reversed:
+      return "gyro turns against the accelerometer";
     case Reason::range_silent:
       return "range beam silent";
     case Reason::joints_silent:

@@ -11,9 +11,13 @@ namespace {
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 constexpr double recovery_slack = radians(4);  // Rimless wheels rock a rover by this much.
 constexpr double gravity_tolerance = 2.5;      // A factor: under 9.81, and over any long bump.
+constexpr double remembered_travel = 0.3;      // m
 constexpr double assumed_half_track = 0.3;     // m
 
 bool is_sensor_fault(Reason reason) { return reason >= Reason::imu_silent; }
+bool is_drop(Reason reason) {
+  return reason == Reason::drop_ahead || reason == Reason::drop_behind;
+}
 
 /// `command`, slowed along the same path until no wheel is faster than `limit`.
 Velocity limited(const Velocity& command, double limit, const Vehicle& vehicle) {
@@ -115,19 +119,19 @@ void Guard::push(const JointSample& sample) {
 }
 
 void Guard::push(const Velocity& sent) {
-  if (!(std::abs(sent.forward) < 1e3)) return;
-  sent_speed_ = sent.forward;
-  if (!latched_ && sent.forward != 0) direction_ = std::copysign(1, sent.forward);
+  if (std::abs(sent.forward) < 1e3) sent_speed_ = sent.forward;
 }
 
 void Guard::tick(const Conditioner::Tick& tick) {
   if (tick.first) {
     attitude_.restart();
+    gyro_check_.restart();
     for (const Owned& detector : detectors_) detector.pointer->restart();
   }
   fresh_ = watchdogs_.front().fed = true;
   now_.imu = tick.sample;
   attitude_.update(now_);
+  gyro_check_.update(now_);
   track_speed();
   if (!arm_angles_.empty()) now_.limits = model_->vehicle.limits(arm_angles_);
   for (std::size_t i = 0; i < watches_.size(); ++i) {
@@ -148,6 +152,8 @@ void Guard::track_speed() {
   now_.speed = slowing
                    ? std::clamp(*sent_speed_, now_.speed - most_change, now_.speed + most_change)
                    : *sent_speed_;
+  if (latched_) return;
+  way_in_ = std::clamp(way_in_ + now_.speed * now_.dt, -remembered_travel, remembered_travel);
 }
 
 void Guard::govern() {
@@ -182,6 +188,7 @@ const Verdict& Guard::step(Nanos now) {
 
 Reason Guard::fault() const {
   if (health_.fault() != Reason::none) return health_.fault();
+  if (gyro_check_.fault() != Reason::none) return gyro_check_.fault();
   for (const Watchdog& watchdog : watchdogs_) {
     if (watchdog.heard && !watchdog.fed && watchdog.silent_for > watchdog.patience) {
       return watchdog.reason;
@@ -193,8 +200,17 @@ Reason Guard::fault() const {
   return plausible ? Reason::none : Reason::imu_contradicts;
 }
 
+bool Guard::sees(Reason reason) const {
+  return std::ranges::any_of(watches_, [&](const Watch& watch) {
+    return watch.acts && watch.alarmed() && watch.score.reason == reason;
+  });
+}
+
 Reason Guard::alarm() const {
   if (const Reason reason = fault(); reason != Reason::none) return reason;
+  for (const Reason drop : {Reason::drop_ahead, Reason::drop_behind}) {
+    if (sees(drop)) return drop;
+  }
   for (const Watch& watch : watches_) {
     if (!watch.acts || !watch.alarmed()) continue;
     return watch.score.reason == Reason::none ? Reason::custom : watch.score.reason;
@@ -207,7 +223,8 @@ void Guard::decide() {
   if (reason != Reason::none && !latched_) stop(reason);
   if (latched_) {
     if (is_sensor_fault(reason)) recovery_margin_.reset();
-    verdict_.riding_out = verdict_.riding_out && ride_out_left_ > 0 && !is_sensor_fault(reason);
+    verdict_.riding_out =
+        verdict_.riding_out && ride_out_left_ > 0 && !is_sensor_fault(reason) && !is_drop(reason);
     verdict_.speed_limit = recovery_margin_ ? model_->settings.slow.crawl : 0;
     return;
   }
@@ -224,6 +241,10 @@ void Guard::decide() {
   const double crawl = model_->settings.slow.crawl;
   if (!fresh_) return say(Level::slow, Reason::starting, 0);
   if (governed_ && !now_.settled) return say(Level::slow, Reason::starting, crawl);
+  for (const Watchdog& watchdog : std::span(watchdogs_).subspan(1)) {
+    const bool faltering = !watchdog.fed && watchdog.silent_for > watchdog.patience / 3;
+    if (governed_ && faltering) return say(Level::slow, watchdog.reason, crawl);
+  }
   if (!governed_ || pace_ == 1) return say(Level::clear, Reason::none, unlimited);
   say(Level::slow, slowed_for_,
       std::lerp(crawl, std::max(crawl, model_->vehicle.top_speed), pace_));
@@ -233,12 +254,12 @@ void Guard::stop(Reason reason) {
   latched_ = true;
   verdict_ = {Level::stop, reason, verdict_.margin, 0, false, now_.imu.stamp};
   const RideOutSettings& ride_out = model_->settings.ride_out;
-  const bool leading_edge_drops = direction_ * now_.slow_rate.y() >= ride_out.rate;
-  if (governed_ && model_->forward_known && leading_edge_drops && reason != Reason::drop_ahead &&
-      std::abs(now_.speed) > 0) {
+  const bool leading_edge_drops =
+      now_.speed * now_.slow_rate.y() > 0 && std::abs(now_.slow_rate.y()) >= ride_out.rate;
+  if (governed_ && model_->forward_known && leading_edge_drops) {
     verdict_.riding_out = true;
     ride_out_left_ = ride_out.time;
-    ride_out_speed_ = std::abs(now_.speed);
+    ride_out_speed_ = now_.speed;
   }
 }
 
@@ -248,8 +269,9 @@ Velocity Guard::gate(const Velocity& command) {
     sent = {};
   } else if (verdict_.riding_out) {
     const double through = model_->settings.ride_out.speed;
-    const double asked = std::clamp(direction_ * command.forward, 0.0, ride_out_speed_);
-    sent.forward = asked > 0 ? direction_ * std::max(asked, through) : 0;
+    const double direction = std::copysign(1, ride_out_speed_);
+    const double asked = std::clamp(direction * command.forward, 0.0, std::abs(ride_out_speed_));
+    sent.forward = asked > 0 ? direction * std::max(asked, through) : 0;
   } else if (verdict_.speed_limit > 0) {
     sent = limited(latched_ ? recovery(command) : command, verdict_.speed_limit, model_->vehicle);
   }
@@ -257,13 +279,18 @@ Velocity Guard::gate(const Velocity& command) {
   return sent;
 }
 
-// Backing out retraces ground that was safe. Turning helps only when it brings the low side up.
+// From a drop the way out is away from it. Otherwise it is back over ground that was safe, or
+// either way if the way in is not known. Turning helps only when it brings the low side up.
 Velocity Guard::recovery(const Velocity& command) const {
+  const auto drop = [&](Reason where) { return verdict_.reason == where || sees(where); };
+  const bool at_drop = drop(Reason::drop_ahead) || drop(Reason::drop_behind);
+  const bool leads_out = at_drop
+                             ? !drop(command.forward > 0 ? Reason::drop_ahead : Reason::drop_behind)
+                             : command.forward * way_in_ <= 0;
   const double roll_change = -command.turn * now_.up.x();
   const bool turn_helps = (nearest_edge_ == Reason::left_edge && roll_change > 0) ||
                           (nearest_edge_ == Reason::right_edge && roll_change < 0);
-  return {command.forward * direction_ < 0 ? command.forward : 0,
-          turn_helps && verdict_.reason != Reason::drop_ahead ? command.turn : 0};
+  return {leads_out ? command.forward : 0, turn_helps && !at_drop ? command.turn : 0};
 }
 
 void Guard::reset() {
@@ -273,6 +300,7 @@ void Guard::reset() {
   slowed_for_ = Reason::starting;
   recovery_margin_.reset();
   health_.forgive();
+  if (gyro_check_.fault() != Reason::none) gyro_check_ = {};
   for (Watch& watch : watches_) watch.score = {};
   verdict_ = {.margin = verdict_.margin};
 }

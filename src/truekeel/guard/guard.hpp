@@ -8,6 +8,7 @@
 #include "truekeel/guard/attitude.hpp"
 #include "truekeel/guard/conditioner.hpp"
 #include "truekeel/guard/detector.hpp"
+#include "truekeel/guard/gyro_check.hpp"
 #include "truekeel/guard/imu_health.hpp"
 #include "truekeel/guard/model.hpp"
 
@@ -108,6 +109,7 @@ class Guard {
   void track_speed();
   void govern();
   Reason fault() const;
+  bool sees(Reason reason) const;
   void decide();
   void stop(Reason reason);
   Velocity recovery(const Velocity& command) const;
@@ -115,6 +117,7 @@ class Guard {
   std::shared_ptr<const Model> model_;
   Conditioner conditioner_;
   ImuHealth health_;
+  GyroCheck gyro_check_;
   Attitude attitude_;
   std::vector<Watch> watches_;
   std::vector<Owned> detectors_;
@@ -133,9 +136,9 @@ class Guard {
   Reason nearest_edge_ = Reason::none;
   Reason slowed_for_ = Reason::starting;
   double ride_out_left_ = 0;
-  double ride_out_speed_ = 0;
+  double ride_out_speed_ = 0;              ///< Signed.
   std::optional<double> recovery_margin_;  ///< The best since recovery was allowed.
-  double direction_ = 1;  ///< Of the last motion before the stop: 1 forwards, -1 backwards.
+  double way_in_ = 0;  ///< The last bit of travel before the stop, in metres forwards.
 };
 
 }  // namespace truekeel::guard

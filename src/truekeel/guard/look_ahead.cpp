@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <vector>
 
 #include "truekeel/guard/model.hpp"
@@ -18,6 +19,8 @@ class Profile {
       : origin_(beam.origin),
         direction_((Vec3(beam.target.x(), beam.target.y(), 0) - beam.origin).normalized()),
         longest_((beam.origin.z() + no_echo_depth) / -direction_.z()),
+        reason_(beam.target.x() < 0 ? Reason::drop_behind : Reason::drop_ahead),
+        brink_(settings.look_ahead.drop),
         within_(to_nanos(settings.look_ahead.within)),
         readings_(static_cast<std::size_t>(settings.look_ahead.within * settings.rate) + 5) {}
 
@@ -41,10 +44,22 @@ class Profile {
     const double height = std::max(readings_[0].height, readings_[1].height);
     for (std::size_t i = 2; i + 1 < count_; ++i) {
       if (i > 2 && readings_[1].stamp - readings_[i].stamp > within_) break;
-      drop_ = std::max(drop_, std::min(readings_[i].height, readings_[i + 1].height) - height);
+      const double fall = std::min(readings_[i].height, readings_[i + 1].height) - height;
+      drop_ = std::max(drop_, fall);
+      if (fall > brink_ && !level_before_) level_before_ = readings_[i].below_wheels;
+    }
+    // The fall is soon past, but the ledge is there until the beam meets the ground again.
+    if (!level_before_) return;
+    const double depth =
+        std::max(readings_[0].below_wheels, readings_[1].below_wheels) - *level_before_;
+    if (depth > brink_ / 2) {
+      drop_ = std::max({drop_, depth, 1.01 * brink_});
+    } else {
+      level_before_.reset();
     }
   }
 
+  Reason reason() const { return reason_; }
   double drop() const { return drop_; }
 
  private:
@@ -57,10 +72,13 @@ class Profile {
   Vec3 origin_;
   Vec3 direction_;
   double longest_;
+  Reason reason_;
+  double brink_;
   Nanos within_;
   std::vector<Reading> readings_;  ///< The latest first.
   std::size_t count_ = 0;
   double drop_ = 0;
+  std::optional<double> level_before_;  ///< Below the wheels, while a drop stays in view.
 };
 
 class LookAhead : public Copyable<LookAhead> {
@@ -70,12 +88,12 @@ class LookAhead : public Copyable<LookAhead> {
   }
 
   Score update(const Observation& now) override {
-    double drop = 0;
+    Score worst{0, Reason::drop_ahead};
     for (std::size_t i = 0; i < profiles_.size(); ++i) {
       if (now.settled && !std::isnan(now.ranges[i])) profiles_[i].add(now, now.ranges[i]);
-      drop = std::max(drop, profiles_[i].drop());
+      if (profiles_[i].drop() > worst.value) worst = {profiles_[i].drop(), profiles_[i].reason()};
     }
-    return {drop, Reason::drop_ahead};
+    return worst;
   }
 
   void restart() override { std::ranges::for_each(profiles_, &Profile::restart); }

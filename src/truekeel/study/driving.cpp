@@ -4,7 +4,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "truekeel/core/error.hpp"
 #include "truekeel/core/rotation.hpp"
+#include "truekeel/core/text.hpp"
 #include "truekeel/guard/margin.hpp"
 #include "truekeel/guard/replay.hpp"
 #include "truekeel/study/statistics.hpp"
@@ -68,7 +70,13 @@ std::vector<LeftOut> faults_in(const Trace& run, std::size_t run_index, const gu
   };
   guard::replay(run, guard, [&](Nanos now) {
     const guard::Reason fault = guard.alarm();
-    if (fault >= guard::Reason::imu_frozen && fault <= guard::Reason::imu_contradicts) {
+    if (fault == guard::Reason::gyro_reversed) {
+      throw InputError("the gyro turns against the accelerometer by " +
+                       exact_text(to_seconds(now)) +
+                       " s: both must be in the same right-handed axes, and the accelerometer must "
+                       "read +g upwards at rest");
+    }
+    if (fault >= guard::Reason::imu_frozen && fault <= guard::Reason::gyro_dead) {
       leave_out(now, guard::reason_text(fault));
     }
   });

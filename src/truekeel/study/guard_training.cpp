@@ -32,6 +32,13 @@ void set_mounting(guard::Model& model, std::span<const Trace> runs) {
   }
 }
 
+void require_live_gyro(const Stream& imu) {
+  for (std::size_t i = 1; i < imu.size(); ++i) {
+    if (guard::imu_sample(imu, i).gyro != guard::imu_sample(imu, 0).gyro) return;
+  }
+  throw InputError("the gyro never changes; is it published, and are the right columns read?");
+}
+
 /// Halves the longest run until there are enough to deal out.
 void divide(std::vector<Trace>& runs) {
   for (;;) {
@@ -141,7 +148,15 @@ TrainedGuard train_guard(std::vector<Trace> runs, const GuardRecipe& recipe,
   std::vector<Trace> driving;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     context.progress("Finding the driving", static_cast<double>(i) / runs.size());
-    std::ranges::move(driving_in(runs[i], i, model, result.left_out), std::back_inserter(driving));
+    try {
+      require_live_gyro(runs[i].at("imu"));
+      std::ranges::move(driving_in(runs[i], i, model, result.left_out),
+                        std::back_inserter(driving));
+    } catch (const InputError& error) {
+      const bool named = i < recipe.run_names.size();
+      throw InputError((named ? recipe.run_names[i] : fmt::format("run {}", i + 1)) + ": " +
+                       error.what());
+    }
     runs[i] = {};
   }
   if (total_duration(driving) < least_driving) {

@@ -21,7 +21,8 @@ struct GuardRecipe {
   TrainingOptions options;
   std::optional<SearchSettings> search;
   CalibrationSettings calibration;
-  double most_training_hours = 2;  ///< Further driving only sets thresholds.
+  std::vector<std::string> run_names;  ///< For messages; may be left empty.
+  double most_training_hours = 2;      ///< Further driving only sets thresholds.
   /// If any, the `learned` detector is trained on two in three, and joins `combined` if it wins on
   /// the rest.
   std::vector<Tip> tips;

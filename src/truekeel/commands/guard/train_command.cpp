@@ -197,8 +197,8 @@ Result train(const Options& options, const Context& context) {
   refuse_overwriting(options.out, found);
   find_mounting(found, reading, vehicle);
   std::vector<Trace> runs = read_runs(found, reading, vehicle, context);
-  std::vector<std::string> names = names_of(found);
-  if (!options.events.empty()) recipe.tips = take_tips(options.events, runs, names);
+  recipe.run_names = names_of(found);
+  if (!options.events.empty()) recipe.tips = take_tips(options.events, runs, recipe.run_names);
 
   const std::string checkpoint = options.out + ".checkpoint";
   if (options.resume) recipe.options.resume = files::read_safetensors(checkpoint);
@@ -210,7 +210,7 @@ Result train(const Options& options, const Context& context) {
   Result result;
   result.json["guard"] = options.out;
   report::Page page{"Guard " + files::Path(options.out).filename().string()};
-  report_training(trained, recipe, names, result, page);
+  report_training(trained, recipe, result, page);
   recipe.network = trained.model.forecaster->settings();
   vehicle.simulation = {};
   page.settings = fmt::format("# Made by truekeel {} with --seed {}.\n", version, options.seed) +

@@ -147,15 +147,14 @@ void report_forecast(const study::TrainedGuard& trained, Result& result, report:
 }  // namespace
 
 void report_training(const study::TrainedGuard& trained, const study::GuardRecipe& recipe,
-                     const std::vector<std::string>& log_names, Result& result,
-                     report::Page& page) {
+                     Result& result, report::Page& page) {
   const guard::Model& model = trained.model;
   const study::Calibrated& combined = trained.calibration.front();
   const nn::NetworkSettings& network = model.forecaster->settings();
   const double budget = recipe.calibration.false_stops_per_h;
   const std::string& precision = nn::precision_names()[static_cast<std::size_t>(model.precision)];
   page.subtitle =
-      fmt::format("{} logs; {} with {} units and {} parameters, in {}", log_names.size(),
+      fmt::format("{} logs; {} with {} units and {} parameters, in {}", recipe.run_names.size(),
                   nn::architecture_names()[static_cast<std::size_t>(network.architecture)],
                   network.units, model.forecaster->parameter_count(), precision);
   page.headline = {{"Driving", combined.hours * 60, "min"},
@@ -174,9 +173,9 @@ void report_training(const study::TrainedGuard& trained, const study::GuardRecip
 
   Table left_out{"Left out, as not driving", {"Log", "From (s)", "Until (s)", "Why"}};
   for (const study::LeftOut& each : trained.left_out) {
-    left_out.rows.push_back({log_names[each.run], files::seconds_text(each.from),
+    left_out.rows.push_back({recipe.run_names[each.run], files::seconds_text(each.from),
                              files::seconds_text(each.until), each.why});
-    result.json["left_out"].push(Value::table({{"log", log_names[each.run]},
+    result.json["left_out"].push(Value::table({{"log", recipe.run_names[each.run]},
                                                {"from_s", to_seconds(each.from)},
                                                {"until_s", to_seconds(each.until)},
                                                {"why", each.why}}));

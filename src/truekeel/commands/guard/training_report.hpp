@@ -5,8 +5,8 @@
 
 namespace truekeel::commands {
 
-/// Fills in what `train` prints and its report. `log_names` are those of the runs, in order.
+/// Fills in what `train` prints and its report.
 void report_training(const study::TrainedGuard& trained, const study::GuardRecipe& recipe,
-                     const std::vector<std::string>& log_names, Result& result, report::Page& page);
+                     Result& result, report::Page& page);
 
 }  // namespace truekeel::commands
