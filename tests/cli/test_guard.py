@@ -88,8 +88,9 @@ def test_events_are_scored_one_stop_at_a_time(cli, tmp_path, guard):
     outcomes = [each["outcome"] for each in found["events"] if each["detector"] == "combined"]
     assert outcomes == ["in time", "late", "missed"]
     assert found["scores"]["combined"]["false_stops"] == 1
-    (tmp_path / "bad.csv").write_text("time,file\n6,falls\nsoon,falls\n")
-    assert "bad.csv:3" in cli.refuses("detect", log, "--guard", guard, "--events", "bad.csv")
+    for time_s in ("soon", "1430"):
+        (tmp_path / "bad.csv").write_text(f"time,file\n6,falls\n{time_s},falls\n")
+        assert "bad.csv:3" in cli.refuses("detect", log, "--guard", guard, "--events", "bad.csv")
 
 
 def test_bursts_wild_samples_and_jumps_change_no_stop(cli, tmp_path, guard):
@@ -139,11 +140,14 @@ def test_edge_limits_need_a_mounting(cli, tmp_path, nominal):
 
 
 def test_a_fall_in_the_training_logs_is_left_out(cli, tmp_path):
-    log = write(tmp_path / "log.csv", driving(60, 1, falls(30)))
+    log = write(
+        tmp_path / "log.csv",
+        driving(80, 1, lambda t: falls(50)(t) + 0.03 * (t - 30) * (30 < t < 51)),
+    )
     trained = cli.json("train", log, "--out", "guard", *QUICK)
     (left_out,) = trained["left_out"]
     assert left_out["why"] == "tipped over"
-    assert left_out["from_s"] < 30 and left_out["until_s"] > 35
+    assert left_out["from_s"] < 30 and left_out["until_s"] > 55
     assert trained["calibration"]["margin"]["threshold"]["smooth"] < math.radians(20)
     assert "this driving alone" in trained["remarks"][0]
 

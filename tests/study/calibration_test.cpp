@@ -111,10 +111,10 @@ TEST(Driving, LeavesOutCarryingButNotRoughGround) {
 }
 
 TEST(Driving, LevellingTurnsAnyGravityUp) {
-  for (const Vec3& gravity : {Vec3(0, 0, -9.8), Vec3(0, 9.8, 0), Vec3(-2, 9.6, 1)}) {
+  for (const Vec3& gravity : {Vec3(0, 0, -9.8), Vec3(0, 9.8, 0), Vec3(-6, 7, 1)}) {
     EXPECT_TRUE((levelling(gravity) * gravity.normalized()).isApprox(Vec3::UnitZ()));
   }
-  EXPECT_TRUE(levelling({0.3, 0.2, 9.8}).isIdentity());
+  EXPECT_TRUE(levelling({4.1, 0.2, 8.9}).isIdentity());
 }
 
 }  // namespace

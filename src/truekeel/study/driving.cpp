@@ -15,6 +15,7 @@ namespace truekeel::study {
 namespace {
 
 constexpr Nanos clearance = 3 * nanos_per_second;  // Left out on each side of such a stretch.
+constexpr Nanos run_up = 30 * nanos_per_second;    // What led to a tip was not safe driving either.
 constexpr double fallen_tilt = radians(60);
 
 /// Wheels that rock a rover also shake it. Hands rock it without.
@@ -56,16 +57,20 @@ std::vector<LeftOut> faults_in(const Trace& run, std::size_t run_index, const gu
   guard::Guard guard(bare, "none");
   const std::vector<Nanos>& stamps = run.at("imu").stamps;
   std::vector<LeftOut> found;
-  const auto leave_out = [&](Nanos now, std::string_view why) {
-    if (found.empty() || found.back().until < now - clearance) {
-      found.push_back({run_index, std::max(now - clearance, stamps.front()), 0, std::string(why)});
+  const auto leave_out = [&](Nanos now, std::string_view why, Nanos before = clearance) {
+    LeftOut stretch{run_index, std::max(now - before, stamps.front()),
+                    std::min(now + clearance, stamps.back()), std::string(why)};
+    for (; !found.empty() && found.back().until >= stretch.from; found.pop_back()) {
+      if (found.back().from > stretch.from) continue;
+      stretch.from = found.back().from;
+      stretch.why = std::move(found.back().why);
     }
-    found.back().until = std::min(now + clearance, stamps.back());
+    found.push_back(std::move(stretch));
   };
   CarryDetector carry;
   guard.on_tick = [&](const guard::Guard& self) {
     const guard::Observation& now = self.observation();
-    if (has_fallen(model, now)) leave_out(now.imu.stamp, "tipped over");
+    if (has_fallen(model, now)) leave_out(now.imu.stamp, "tipped over", run_up);
     if (carry.update(now)) leave_out(now.imu.stamp, "carried");
   };
   guard::replay(run, guard, [&](Nanos now) {
@@ -137,7 +142,7 @@ Vec3 first_gravity(const Trace& run) {
 Mat3 levelling(const Vec3& gravity) {
   Eigen::Index nearest = 0;
   const double along = gravity.cwiseAbs().maxCoeff(&nearest);
-  const Vec3 up = along > gravity.norm() * std::cos(radians(5))
+  const Vec3 up = along > gravity.norm() * std::cos(radians(27))
                       ? Vec3(Vec3::Unit(nearest) * std::copysign(1, gravity[nearest]))
                       : gravity.normalized();
   const Vec3 axis = up.cross(Vec3::UnitZ());

@@ -25,7 +25,7 @@ Vec3 usual_gravity(std::span<const Trace> runs);
 Vec3 first_gravity(const Trace& run);
 
 /// The least turn R_BS that makes `gravity` point up. It is a turn from axis to axis if that is
-/// within a few degrees, since the rest is then more likely the ground's slope.
+/// within 27 degrees, since the rest is then more likely the ground's slope than the bracket's.
 Mat3 levelling(const Vec3& gravity);
 
 /// Cuts a run at its gaps and around every stretch where the rover had tipped, was carried or had a

@@ -43,7 +43,8 @@ std::vector<Tip> read_tips(const files::Path& path) {
   }
   std::vector<Tip> tips;
   for (const std::vector<Value>& row : sheet.rows) {
-    Tip& tip = tips.emplace_back(Tip{.time = stamp_in(row[*time])});
+    Tip& tip =
+        tips.emplace_back(Tip{.time = stamp_in(row[*time]), .place = row[*time].origin.place});
     if (file) tip.file = cell_text(row[*file]);
     for (const auto& [index, stamp] :
          {std::pair(onset, &tip.onset), std::pair(last_save, &tip.last_save)}) {
@@ -71,6 +72,11 @@ std::vector<Tip> tips_of(const std::vector<Tip>& tips, const files::Path& log) {
 
 void TipScores::add(const std::string& log, const std::vector<Tip>& tips,
                     const Playback& playback) {
+  for (const Tip& tip : tips) {
+    if (playback.covers(tip.time)) continue;
+    throw InputError(tip.place + ": " + files::seconds_text(tip.time) + " s is outside " + log +
+                     "; times are seconds on the log's own clock");
+  }
   for (const Stops& each : playback.stops()) {
     auto tally = std::ranges::find(tallies_, each.detector, &Tally::detector);
     if (tally == tallies_.end()) tally = tallies_.insert(tally, {each.detector});

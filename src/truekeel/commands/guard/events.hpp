@@ -10,6 +10,7 @@ struct Tip {
   Nanos time = 0;    ///< When the rover was lost.
   std::optional<Nanos> onset;
   std::optional<Nanos> last_save;
+  std::string place;  ///< "file:line"
 };
 
 /// Reads a sheet with a column `time` (or `t_tip` or `t_impact`) in seconds on the log's clock, and

@@ -40,6 +40,8 @@ void Playback::record_tick() {
   if (!origin_) origin_ = std::abs(now.imu.stamp) < longest_plain_clock ? 0 : now.imu.stamp;
   const double time = plot_time(now.imu.stamp);
   duration_ += now.dt;
+  earliest_ = std::min(earliest_, now.imu.stamp);
+  latest_ = std::max(latest_, now.imu.stamp);
   const guard::Verdict& verdict = guard_.verdict();
   if (verdict.level == guard::Level::slow && verdict.reason != guard::Reason::starting &&
       stops_[0].rearming.armed()) {
@@ -63,6 +65,10 @@ void Playback::record_tick() {
   const nn::Residual* residual = errors_.add(guard_, *forecast_);
   measured_.add(time, after_gap ? guard::not_known : now.imu.row()[channel]);
   expected_.add(time, residual != nullptr ? residual->expected()[channel] : guard::not_known);
+}
+
+bool Playback::covers(Nanos stamp) const {
+  return stamp >= earliest_ && stamp <= latest_ + guard::Rearming::clear_time;
 }
 
 void Playback::play(const Trace& part) {

@@ -38,6 +38,8 @@ class Playback {
   /// The chosen detector's first.
   const std::vector<Stops>& stops() const { return stops_; }
   double duration() const { return duration_; }
+  /// Whether a stamp lies within the log, or at most a few seconds after its end.
+  bool covers(Nanos stamp) const;
   double slowed() const { return slowed_; }
 
   /// Where a stamp lies on the plots' axis.
@@ -61,6 +63,8 @@ class Playback {
   std::vector<Curve> curves_;
   report::PeakKeeper roll_{3000}, pitch_{3000}, measured_{8000}, expected_{8000};
   std::optional<Nanos> origin_;
+  Nanos earliest_ = std::numeric_limits<Nanos>::max();
+  Nanos latest_ = std::numeric_limits<Nanos>::min();
   std::int64_t gaps_ = 0;
   double duration_ = 0;
   double slowed_ = 0;
