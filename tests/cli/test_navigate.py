@@ -101,6 +101,19 @@ def test_sensors_far_noisier_than_declared_do_not_bend_the_track(navigate):
     assert max(map(miss, navigate(rows))) < 0.8
 
 
+def test_a_short_gap_is_coasted_and_a_long_one_adds_only_doubt(navigate):
+    def end_after(gap):
+        times = [i / 10 + gap * (i > 100) for i in range(201)]
+        end = navigate([[time, 0.5, 0, 0, 0, 0, 0, 2] for time in times])[-1]
+        assert navigate.result["without_lock_s"] == pytest.approx(gap, abs=0.2)
+        assert navigate.result["distance_m"] == pytest.approx(end["x"], abs=0.1)
+        return end
+
+    assert end_after(10)["x"] == pytest.approx(15, abs=0.1)
+    assert end_after(600)["x"] == pytest.approx(10, abs=0.1)
+    assert end_after(600)["sd_x"] > 100
+
+
 def test_fixes_set_the_frame_calibrate_and_smooth(navigate, tmp_path):
     noise = random.Random(1)
     rows = circle(5, 600)
@@ -165,6 +178,10 @@ def test_refusals_name_the_cause(cli, tmp_path):
     assert "replace the log" in cli.refuses("navigate", "log.csv", "--out", "./log.csv")
     assert "noise" in cli.refuses("navigate", log, "--set", "sensors.dvl.nose=1")
     assert "missing.csv" in cli.refuses("navigate", "missing.csv")
+    write(log, [[*row[:7], -5] for row in rows])
+    assert "positive downwards" in cli.refuses("navigate", log)
+    write(log, [[row[0], 500, *row[2:]] for row in rows])
+    assert "m/s" in cli.refuses("navigate", log)
     write(log, rows + rows)
     assert "log.csv" in cli.refuses("navigate", log)
     write(log, [[row[0], None, None, None, *row[4:]] for row in rows])

@@ -110,6 +110,22 @@ TEST(Companion, MalformedOrdersDoNothing) {
   EXPECT_EQ(sub.last_said, "nudged");
 }
 
+TEST(Companion, KeepsBetweenTheSurfaceAndTheSeabed) {
+  CompanionSettings settings = StandInSub::heavy();
+  settings.box.depth = 1.8;
+  StandInSub sub(settings);
+  engage(sub);
+  for (const auto& [line, answer] :
+       std::initializer_list<std::pair<const char*, const char*>>{{"identify", "altitude of 2.1 m"},
+                                                                  {"nudge 0 0 -2", "nudged"},
+                                                                  {"nudge 0 0 -2", "surface"},
+                                                                  {"nudge 0 0 3", "nudged"},
+                                                                  {"nudge 0 0 1", "seabed"}}) {
+    sub.order(line);
+    EXPECT_NE(sub.last_said.find(answer), std::string::npos) << sub.last_said;
+  }
+}
+
 TEST(Companion, HoldsBesideACentredJoystickAndYieldsWhenItMoves) {
   CompanionSettings settings = StandInSub::heavy();
   settings.hold_button = 3;

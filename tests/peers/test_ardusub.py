@@ -1,6 +1,7 @@
 import csv
 import json
 import math
+import resource
 import signal
 import socket
 import struct
@@ -174,6 +175,14 @@ def test_hands_over_to_depth_hold_when_lock_stays_lost(holding):
     assert "DVL lock lost; bridging" in autopilot.texts
     autopilot.run(6)
     assert (autopilot.mode, autopilot.channels) == (DEPTH_HOLD, NEUTRAL)
+
+
+def test_a_full_disk_ends_the_recording_but_not_the_hold(holding):
+    autopilot, program = holding()
+    resource.prlimit(program.process.pid, resource.RLIMIT_FSIZE, (1, 1))
+    autopilot.run(2)
+    assert program.ask("status") == "engaged"
+    assert any("recording cannot go on" in line for line in program.process.stdout)
 
 
 def test_shadow_never_commands(physics, companion):

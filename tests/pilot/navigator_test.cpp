@@ -221,6 +221,20 @@ TEST_F(NavigatorTest, AFullMassMatrixFitsTheTransition) {
   EXPECT_LE(tape.transitions.back().terms().size(), 214);
 }
 
+TEST_F(NavigatorTest, GivesUpAModelThatRunsWildAndSaysSo) {
+  marine::Vehicle in_grams = heavy();
+  in_grams.hull.mass *= 1000;
+  navigator = Navigator({}, in_grams, 1025);
+  const Tamper rock = [](Measurement& sample) {
+    if (auto* compass = std::get_if<AttitudeSample>(&sample)) compass->rpy.x() = 0.05;
+  };
+  bool was_lost = false;
+  for (int i = 0; i < 100; ++i) was_lost |= fly(0.05, rock).status == NavigationStatus::lost;
+  EXPECT_TRUE(was_lost);
+  EXPECT_EQ(navigator.estimate().status, NavigationStatus::good);
+  EXPECT_LT(error(), 0.5);
+}
+
 TEST_F(NavigatorTest, SurvivesNonsenseAndWildTimeWithoutAllocating) {
   navigator = Navigator({}, heavy(), 1025);
   fly(1);

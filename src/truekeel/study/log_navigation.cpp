@@ -42,6 +42,19 @@ void refuse_falling_time(const logs::Log& log, const Trace& trace) {
   }
 }
 
+void refuse_other_units(const logs::Log& log, const Trace& trace) {
+  const double depth = median(trace.at("depth").column("depth"));
+  if (depth < -1)
+    throw InputError(fmt::format(
+        "{}: the depth is about {:.3g} m, but it must be positive downwards", log.name, depth));
+  for (const char* axis : {"u", "v", "w"}) {
+    const double speed = median(trace.at("dvl").column(axis));
+    if (std::abs(speed) > 10)
+      throw InputError(fmt::format("{}: {} is about {:.4g}, which is too fast for m/s; see --units",
+                                   log.name, axis, speed));
+  }
+}
+
 /// From the IMU's axes to forward, right, down. Drops an IMU that is of no use from `sensors`.
 Mat3 imu_mounting(const logs::Log& log, const logs::Options& reading, const logs::Loaded& loaded,
                   marine::Sensors& sensors, const Context& context) {
@@ -184,6 +197,7 @@ Navigated navigate_log(const std::string& path, const logs::Options& reading,
   const logs::Log log = logs::find_log(path, reading, wanted);
   const logs::Loaded loaded = logs::read_log(log, reading, wanted);
   refuse_falling_time(log, loaded.trace);
+  refuse_other_units(log, loaded.trace);
 
   adopt_rates(loaded.summary, sensors);
   adopt_scatter(loaded.trace, sensors);
@@ -230,6 +244,10 @@ Navigated navigate_log(const std::string& path, const logs::Options& reading,
     throw InputError(log.name +
                      ": navigation needs an attitude, a depth and a DVL with bottom lock");
 
+  if (last.model_failed_at)
+    context.warn(
+        fmt::format("{}: the hull model was given up at {} s, since it does not fit the motion",
+                    log.name, files::seconds_text(*last.model_failed_at)));
   if (last.dvl_zeros > 0)
     context.warn(
         fmt::format("{}: {} DVL samples of exactly zero were taken for lost lock; if the vehicle "

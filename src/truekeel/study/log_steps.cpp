@@ -11,7 +11,6 @@ namespace {
 using pilot::DvlSample;
 
 constexpr Nanos longest_step = 2 * nanos_per_second;
-constexpr int most_steps_in_a_gap = 150;
 
 std::size_t rows_until(const Stream& stream, Nanos time) {
   return std::ranges::upper_bound(stream.stamps, time) - stream.stamps.begin();
@@ -48,9 +47,12 @@ LogSteps::LogSteps(const Trace& trace, const marine::Sensors& sensors, const Mat
     std::inplace_merge(stamps.begin(), added, stamps.end());
     stamps.erase(std::unique(stamps.begin(), stamps.end()), stamps.end());
   }
+  // Through a longer gap than this, nothing can be said of where the vehicle went.
+  const double longest_coast = std::clamp(3 / sensors.dvl.sampling.rate, 30.0, 300.0);
   for (const Nanos stamp : stamps) {
-    for (int i = 0; i < most_steps_in_a_gap && size() > 0 && stamp - longest_step > times_.back();
-         ++i) {
+    const bool coasts =
+        size() > 0 && to_seconds(stamp) - to_seconds(times_.back()) <= longest_coast;
+    while (coasts && stamp - longest_step > times_.back()) {
       times_.push_back(times_.back() + longest_step);
       is_logged_.push_back(false);
     }

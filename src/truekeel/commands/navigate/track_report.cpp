@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <cmath>
 
 #include "truekeel/commands/navigate/navigate.hpp"
+#include "truekeel/core/linalg.hpp"
 #include "truekeel/core/units.hpp"
 
 namespace truekeel::commands {
@@ -12,10 +14,15 @@ TrackSummary summarise(const Stream& track) {
   const std::size_t sd_x = track.index("sd_x");
   TrackSummary summary{.duration = to_seconds(track.stamps[last] - track.stamps[0]),
                        .end_sd = std::hypot(track.at(last, sd_x), track.at(last, sd_x + 1))};
+  const double longest_step =
+      std::max(2.0, 3 * summary.duration / static_cast<double>(track.size()));
   for (std::size_t i = 1; i <= last; ++i) {
     const double dt = to_seconds(track.stamps[i] - track.stamps[i - 1]);
-    summary.distance += dt * std::hypot(track.at(i, u), track.at(i, u + 1), track.at(i, u + 2));
-    if (track.at(i, locked) == 0) summary.unlocked += dt;
+    const bool is_gap = dt > longest_step;
+    // Over short steps the filter's corrections would count as distance.
+    summary.distance += is_gap ? (Vec3(track.row(i).data()) - Vec3(track.row(i - 1).data())).norm()
+                               : dt * Vec3(track.row(i).data() + u).norm();
+    if (is_gap || track.at(i, locked) == 0) summary.unlocked += dt;
   }
   return summary;
 }

@@ -13,7 +13,7 @@ using pilot::NavigationStatus;
 constexpr double release_time = 1, longest_pause = 0.5, longest_disobedience = 2;  // s
 /// Messages get lost, so neutral and the request for depth hold are repeated for this long.
 constexpr double neutral_time = 1, depth_hold_time = 3;
-constexpr double longest_nudge = 5, least_depth = 0.3;  // m
+constexpr double longest_nudge = 5, clearance = 0.3;  // m
 constexpr double widest_heading_error = radians(60), steepest_tilt = radians(60);
 
 CompanionSettings without_plan(CompanionSettings settings) {
@@ -65,7 +65,7 @@ void Companion::hear_order(Nanos now, std::string_view line) {
     case Order::Verb::identify:
       return engage(now, State::identifying);
     case Order::Verb::nudge:
-      return nudge(*order);
+      return nudge(now, *order);
     case Order::Verb::joints:
       return report_joints(now, *order);
     case Order::Verb::status:
@@ -114,9 +114,11 @@ std::string Companion::trouble(Nanos now) const {
 void Companion::engage(Nanos now, State state) {
   std::string reason = objection(now);
   if (reason.empty() && !stepped_.is_within(longest_pause, now)) reason = "the program stalled";
-  const double needed_depth = settings_.box.depth + least_depth;
-  if (reason.empty() && state == State::identifying && pilot_.estimate().p_W.z() < needed_depth)
-    reason = "the box needs a depth of " + rounded_text(needed_depth) + " m";
+  const double needed_room = settings_.box.depth + clearance;
+  if (reason.empty() && state == State::identifying && pilot_.estimate().p_W.z() < needed_room)
+    reason = "the box needs a depth of " + rounded_text(needed_room) + " m";
+  if (reason.empty() && state == State::identifying && telemetry_.altitude(now) < needed_room)
+    reason = "the box needs an altitude of " + rounded_text(needed_room) + " m";
   if (!reason.empty()) return tell(Severity::warning, "refused: " + reason);
 
   if (!is_engaged()) {
@@ -127,6 +129,7 @@ void Companion::engage(Nanos now, State state) {
   handed_back_ = depth_hold_wanted_ = {};
   is_bridging_ = false;
   decision_.state = state;
+  goal_depth_ = pilot_.estimate().p_W.z();
   pilot_.hold_here();
   controller_->set_identifying(state == State::identifying);
   tell(Severity::info, state == State::holding ? "holding" : "identifying");
@@ -134,15 +137,18 @@ void Companion::engage(Nanos now, State state) {
     tell(Severity::info, "signs not yet seen: " + axes);
 }
 
-void Companion::nudge(const Order& order) {
+void Companion::nudge(Nanos now, const Order& order) {
   const Vec3 move(order.numbers.data());
   const double turn_deg = order.numbers.size() > 3 ? order.numbers[3] : 0;
   if (decision_.state != State::holding) return outlets_.say("refused: not holding");
   if (move.norm() > longest_nudge || std::abs(turn_deg) > 180)
     return outlets_.say("refused: a nudge is at most " + rounded_text(longest_nudge) +
                         " m and 180 degrees");
-  if (move.z() < 0 && pilot_.estimate().p_W.z() + move.z() < 0)
-    return outlets_.say("refused: that is above the surface");
+  const double depth = goal_depth_ + move.z();
+  if (move.z() < 0 && depth < 0) return outlets_.say("refused: that is above the surface");
+  if (move.z() > 0 && depth > pilot_.estimate().p_W.z() + telemetry_.altitude(now) - clearance)
+    return outlets_.say("refused: that is too near the seabed");
+  goal_depth_ = depth;
   pilot_.nudge(move, radians(turn_deg));
   outlets_.say("nudged");
 }

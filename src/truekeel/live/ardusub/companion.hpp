@@ -52,7 +52,7 @@ class Companion {
   std::string objection(Nanos now) const;
   std::string trouble(Nanos now) const;
   void engage(Nanos now, State state);
-  void nudge(const Order& order);
+  void nudge(Nanos now, const Order& order);
   void report_joints(Nanos now, const Order& order);
 
   void stand_by(Nanos now);
@@ -78,6 +78,7 @@ class Companion {
   std::array<pilot::RcChannels, 16> recent_commands_{};
   std::size_t commands_sent_ = 0;
   Nanos released_at_ = 0;
+  double goal_depth_ = 0;  ///< With every nudge so far.
   Vec6 last_wrench_ = Vec6::Zero();
   bool is_bridging_ = false;
 };

@@ -25,32 +25,38 @@ std::array<double, 7> numbers_of(const Companion::Decision& decision) {
 
 Session::Session(const CompanionSettings& settings, Companion::Outlets outlets,
                  const files::Path& recording)
-    : settings_text_(files::toml_text(to_value(settings))),
+    : say_(outlets.say),
+      settings_text_(files::toml_text(to_value(settings))),
       companion_(settings_from(settings_text_, "settings"), std::move(outlets)),
-      recorder_(recording, ardusub_program) {
-  recorder_.write("settings", 0, settings_text_);
-  recorder_.flush();
+      recorder_(std::in_place, recording, ardusub_program) {
+  record("settings", 0, settings_text_);
+  recorder_->flush();
 }
 
 bool Session::hear_mavlink(Nanos now, wire::Bytes datagram) {
-  recorder_.write("mavlink", now, datagram);
+  record("mavlink", now, datagram);
   return companion_.hear_mavlink(now, datagram);
 }
 
 void Session::hear_dvl(Nanos now, std::string_view line) {
-  recorder_.write("dvl", now, line);
+  record("dvl", now, line);
   companion_.hear_dvl(now, line);
 }
 
 void Session::hear_order(Nanos now, std::string_view line) {
-  recorder_.write("order", now, line);
+  record("order", now, line);
   companion_.hear_order(now, line);
 }
 
 void Session::step(Nanos now) {
   companion_.step(now);
-  recorder_.write("step", now, numbers_of(companion_.decision()));
-  recorder_.flush();
+  record("step", now, numbers_of(companion_.decision()));
+  try {
+    if (recorder_) recorder_->flush();
+  } catch (const std::runtime_error& failure) {
+    recorder_.reset();
+    say_(failure.what());
+  }
 }
 
 Replayed replay_session(const files::Path& recording, const Companion::Outlets& outlets,

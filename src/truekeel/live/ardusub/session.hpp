@@ -22,9 +22,15 @@ class Session {
   const Companion& companion() const { return companion_; }
 
  private:
+  template <class Content>
+  void record(std::string_view kind, Nanos now, const Content& content) {
+    if (recorder_) recorder_->write(kind, now, content);
+  }
+
+  std::function<void(const std::string& line)> say_;
   std::string settings_text_;
   Companion companion_;
-  Recorder recorder_;
+  std::optional<Recorder> recorder_;  ///< A full disk ends the recording, not the dive.
 };
 
 struct Replayed {

@@ -140,6 +140,7 @@ void Telemetry::hear_dvl(Nanos now, std::string_view line) {
   }
   if (sample.track == Track::bottom) {
     nu_.head<3>() = rotation_from_rpy(dvl.rpy_BS) * sample.v_S;
+    altitude_ = report->altitude;
     bottom_lock_.note(now);
   }
   on_sample_(sample);

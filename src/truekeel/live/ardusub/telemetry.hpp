@@ -53,6 +53,8 @@ class Telemetry {
   std::optional<pilot::MotorOutputs> motor_outputs(Nanos now) const;
   /// The DVL's and the gyro's last word, in body axes; NaN for what is stale.
   Vec6 measured_nu(Nanos now) const;
+  /// Above the seabed; NaN if the DVL has not lately said.
+  double altitude(Nanos now) const { return bottom_lock_.is_within(2, now) ? altitude_ : NAN; }
   bool is_operator_steering(Nanos now) const { return steering_.is_within(0.3, now); }
 
   std::optional<Identity> autopilot;
@@ -80,6 +82,7 @@ class Telemetry {
   std::vector<Feed> feeds_;
   std::array<std::uint16_t, 8> pwm_us_{};
   Vec6 nu_ = Vec6::Zero();
+  double altitude_ = NAN;
   bool has_sick_sensor_ = false, is_button_down_ = false;
 };
 

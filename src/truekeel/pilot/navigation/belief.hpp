@@ -69,6 +69,7 @@ struct Belief {
   std::size_t dvl_zeros = 0;  ///< Samples that were taken for lost lock.
   Vec2 rejected_fix_offset = Vec2::Zero();
   Nanos start_time = 0;
+  std::optional<Nanos> model_failed_at;  ///< From then on the filter does without the hull.
 
   Vec3 get(int start) const { return x.segment<3>(start); }
   Vec6 nu() const { return x.segment<6>(at::velocity); }

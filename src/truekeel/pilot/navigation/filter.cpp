@@ -11,7 +11,7 @@ namespace truekeel::pilot::navigation {
 namespace {
 
 constexpr double longest_prediction = 0.0625;  // s
-/// Of a longer gap between steps, the rest is spent at an unknown speed of about `roaming_speed`.
+/// A longer gap between steps is spent going nobody knows where, at about `roaming_speed`.
 constexpr double longest_gap = 5, roaming_speed = 0.5;
 
 Calibration data_sheet(const marine::Sensors& sensors) {
@@ -35,6 +35,7 @@ Filter::Filter(const NavigatorSettings& settings, const marine::Sensors& sensors
                const std::optional<Body>& body)
     : settings_(settings),
       process_(settings.use_model ? body : std::nullopt, sensors),
+      without_model_(std::nullopt, sensors),
       aiding_(sensors, process_.has_hull(), settings.trust_zeros),
       calibration_(settings.calibration.value_or(data_sheet(sensors))) {}
 
@@ -59,6 +60,34 @@ void Filter::start(Belief& belief, const Vec2& start_W) const {
   process_.start(belief);
 }
 
+// A vehicle that tumbles in a strong current, or a model that is far from the truth, can take the
+// filter beyond what its linearisation holds.
+bool Filter::has_model_run_wild(const Belief& belief) const {
+  constexpr double fastest = 6, fastest_turn = 20;
+  const auto is_within = [&](int start, double limit) { return belief.get(start).norm() < limit; };
+  return process(belief).has_hull() &&
+         !(is_within(at::velocity, fastest) && is_within(at::rate, fastest_turn) &&
+           is_within(at::current, fastest) && is_within(at::wave_velocity, fastest));
+}
+
+/// Keeps the pose and the calibration, and forgets the motion.
+void Filter::give_up_model(Belief& belief, Tape* tape) const {
+  Transition forgetting;
+  for (int i = at::velocity; i < state_size; ++i) {
+    if (i >= moving_states && i < at::drag_error) continue;
+    belief.x[i] = 0;
+    belief.P.row(i).setZero();
+    belief.P.col(i).setZero();
+    forgetting.add(i, i, -1);
+  }
+  if (tape) tape->transitions.push_back(forgetting);
+  belief.add_variance(at::position, Vec3::Ones());
+  belief.add_variance(at::turn, Vec3::Ones());
+  belief.learned = {};
+  belief.model_failed_at = belief.time;
+  without_model_.start(belief);
+}
+
 void Filter::advance(Belief& belief, const Step& step, Tape* tape) const {
   // The first attitude and the first depth are taken as they are, and nothing moves before then.
   if (!belief.compass.last_fused) {
@@ -71,12 +100,13 @@ void Filter::advance(Belief& belief, const Step& step, Tape* tape) const {
   if (!belief.depth.last_fused && step.depth) belief.x[at::position + 2] = step.depth->depth;
 
   const double elapsed = to_seconds(step.time - belief.time);
-  const double predicted = std::min(elapsed, longest_gap);
+  const double predicted = elapsed <= longest_gap ? elapsed : longest_prediction;
   const int count = static_cast<int>(std::ceil(predicted / longest_prediction));
   const double dt = count > 0 ? predicted / count : 0;
   Transition transition;
   for (int i = 0; i < count; ++i) {
-    process_.predict(belief, step.applied, dt, transition);
+    if (has_model_run_wild(belief)) give_up_model(belief, tape);
+    process(belief).predict(belief, step.applied, dt, transition);
     propagate(transition, belief.P);
     if (tape) tape->transitions.push_back(transition);
   }
@@ -93,7 +123,10 @@ void Filter::advance(Belief& belief, const Step& step, Tape* tape) const {
 
 NavigationStatus Filter::status(const Belief& belief) const {
   if (!belief.compass.last_fused || !belief.depth.last_fused) return NavigationStatus::starting;
-  if (is_silent(belief, belief.compass, aiding_.compass.sampling) ||
+  const bool is_recovering =
+      belief.model_failed_at && belief.time - *belief.model_failed_at < nanos_per_second;
+  if (has_model_run_wild(belief) || is_recovering ||
+      is_silent(belief, belief.compass, aiding_.compass.sampling) ||
       is_silent(belief, belief.depth, aiding_.depth.sampling))
     return NavigationStatus::lost;
   if (belief.dvl.last_fused && !is_silent(belief, belief.dvl, aiding_.dvl.sampling))
@@ -117,7 +150,7 @@ Estimate Filter::estimate(const Belief& belief) const {
       .attitude_sd = belief.P.diagonal().segment<3>(at::turn).cwiseMax(0).cwiseSqrt(),
       .seconds_without_lock = belief.seconds_without(belief.dvl),
   };
-  process_.explain_loads(belief, estimate);
+  process(belief).explain_loads(belief, estimate);
   return estimate;
 }
 

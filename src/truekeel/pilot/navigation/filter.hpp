@@ -27,10 +27,15 @@ class Filter {
   Estimate estimate(const Belief& belief) const;
 
  private:
+  const Process& process(const Belief& belief) const {
+    return belief.model_failed_at ? without_model_ : process_;
+  }
+  bool has_model_run_wild(const Belief& belief) const;
+  void give_up_model(Belief& belief, Tape* tape) const;
   NavigationStatus status(const Belief& belief) const;
 
   NavigatorSettings settings_;
-  Process process_;
+  Process process_, without_model_;
   Aiding aiding_;
   Calibration calibration_;
 };
