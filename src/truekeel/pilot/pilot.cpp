@@ -16,6 +16,12 @@ constexpr double takeover_time = 1;
 // After a longer gap, the reference and what the controller learns move on by only this much.
 constexpr double most_periods_per_step = 4;
 
+// A controller that plans within the limits is never cut short, yet may have nothing left to give.
+bool at_a_limit(const Thrusts& thrusts, const Allocator& allocator) {
+  return (thrusts.array() > 0.98 * allocator.highest().array()).any() ||
+         (thrusts.array() < 0.98 * allocator.lowest().array()).any();
+}
+
 const PilotSettings& checked(const PilotSettings& settings) {
   validate(settings);
   return settings;
@@ -136,7 +142,7 @@ struct Pilot::Parts {
     const Allocation allocation =
         craft.allocator.allocate(takeover * asked + (1 - takeover) * takeover_from);
     output = {status, allocation.wrench, allocation.thrusts, allocation.shortfall,
-              allocation.saturated};
+              allocation.saturated || at_a_limit(allocation.thrusts, craft.allocator)};
     situation.shortfall = allocation.shortfall;
     send(output.thrusts);
   }

@@ -67,7 +67,7 @@ Replay replay(const marine::Vehicle& vehicle, const Run& run) {
   if (vehicle.arm) scene.lines.push_back(moving_line(frames, "arm", 1, 6));
   if (vehicle.tether) scene.lines.push_back(moving_line(frames, "tether", 2, 2));
   for (const Event& event : run.trace.events) {
-    scene.events.push_back({event.text, to_seconds(event.time)});
+    if (event.kind != "warning") scene.events.push_back({event.text, to_seconds(event.time)});
   }
   return scene;
 }
@@ -151,6 +151,9 @@ void draw_flight(const Value& settings, const Run& run, report::Page& page) {
     page.add(report::Heading{"One flight"});
   }
   add_headline(run.metrics, page);
+  for (const Event& event : run.trace.events) {
+    if (event.kind == "warning") page.add(report::Paragraph{"Warning: " + event.text + "."});
+  }
 
   page.add(replay(scenario.vehicle, run));
   page.add(Plot{"Path from above",
@@ -168,7 +171,7 @@ void draw_flight(const Value& settings, const Run& run, report::Page& page) {
               {distance(run, "reference_", "estimated_", "estimate"),
                distance(run, "reference_", "", "true")}};
   for (const Event& event : run.trace.events) {
-    errors.x_marks.push_back({event.text, to_seconds(event.time)});
+    if (event.kind != "warning") errors.x_marks.push_back({event.text, to_seconds(event.time)});
   }
   page.add(std::move(errors));
   page.add(

@@ -52,8 +52,9 @@ void warn_of_limits(const Scenario& scenario, const pilot::Craft& craft, const C
   }
   for (const int axis : {0, 1, 2, 5}) {
     if (craft.scales.authority(axis) > 0) continue;
-    context.warn(std::string("the thrusters cannot control ") + pilot::axis_names.at(axis) +
-                 " both ways, so that axis is left to itself");
+    context.warn(
+        std::string("the thrusters cannot control ") + pilot::axis_names.at(axis) +
+        " both ways, and guidance does not steer to make up for it, so expect large errors");
   }
 }
 

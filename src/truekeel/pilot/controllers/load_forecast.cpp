@@ -41,8 +41,9 @@ void LoadForecast::observe(const Situation& situation) {
     const Vec6 missed = mass_ * (estimate.nu - *last_nu_) / situation.dt - situation.applied -
                         (hull + last_hull_) / 2;
     const Course course = course_of(situation, situation.reference, situation.error.tail<3>());
-    errors_.update(condition(course, estimate.current_W, situation.arm, situation.tether), missed,
-                   situation.dt);
+    const Condition planned =
+        condition(course, estimate.current_W, situation.arm, situation.tether);
+    errors_.update(planned, missed, situation.dt, !is_off_course(situation));
   }
   last_nu_ = estimate.nu;
   last_hull_ = hull;

@@ -8,6 +8,11 @@ namespace truekeel::pilot {
 /// The water's motion at the vehicle, this long from now, with `wave_share` of the estimated wave.
 marine::Flow flow_ahead(const Estimate& estimate, double seconds, double wave_share = 1);
 
+/// So far from the reference that its motion says little of the vehicle's.
+inline bool is_off_course(const Situation& situation) {
+  return situation.error.head<3>().norm() > 1;
+}
+
 struct ForecastGains {
   TwoGains observer{0.5, 1};
   double wave_share = 1;

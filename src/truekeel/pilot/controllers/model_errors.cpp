@@ -65,9 +65,15 @@ Vec6 ModelErrors::predict(const Condition& condition) const {
   return terms(condition).lazyProduct(shares_);
 }
 
-void ModelErrors::update(const Condition& condition, const Vec6& missed, double dt) {
+void ModelErrors::update(const Condition& condition, const Vec6& missed, double dt,
+                         bool in_condition) {
   const Terms all = terms(condition);
   if (!all.allFinite() || !missed.allFinite()) return;
+  if (!in_condition) {
+    const Vec6 share = 1 - (-dt * bandwidth_).array().exp();
+    shares_.head<6>() += share.cwiseProduct(missed - all.lazyProduct(shares_));
+    return;
+  }
   const Eigen::Index count = shares_.size();
   const double kept = 1 - dt / memory;
   shares_.tail(count - 6) *= kept;

@@ -21,7 +21,8 @@ class ModelErrors {
   /// `bandwidth` is the bias's, in rad/s. `learning` is how fast the shares move.
   ModelErrors(const Craft& craft, const Vec6& bandwidth, const Vec6& learning);
 
-  void update(const Condition& condition, const Vec6& missed, double dt);
+  /// Only the bias moves unless the vehicle really is `in_condition`.
+  void update(const Condition& condition, const Vec6& missed, double dt, bool in_condition = true);
   Vec6 predict(const Condition& condition) const;
   void reset();
 

@@ -96,7 +96,7 @@ class Mpc final : public Controller {
     if (outcome_ == HorizonProblem::Outcome::failed) {
       return fallback_(situation.bounded_error(), situation.error_rate);
     }
-    return turned(plan.row(0), problem_.turns[0].inverse());
+    return attitude_first(turned(plan.row(0), problem_.turns[0].inverse()));
   }
 
   void reset() override {
@@ -107,6 +107,14 @@ class Mpc final : public Controller {
   }
 
  private:
+  // An unfinished plan may be beyond the limits, and allocation would cut its moments with its
+  // force.
+  Vec6 attitude_first(Vec6 wrench) const {
+    if (outcome_ != HorizonProblem::Outcome::unfinished) return wrench;
+    for (int i = 0; i < 30 && craft_.allocator.reach(wrench) < 0.98; ++i) wrench.head<3>() *= 0.95;
+    return wrench;
+  }
+
   // Integral action against what no observer sees, such as the thrusters' dead band.
   void move_aim(const Situation& situation) {
     constexpr double farthest = 0.05;  // m or rad
@@ -119,8 +127,10 @@ class Mpc final : public Controller {
     }
   }
 
-  // The model is evaluated along a guess in which today's errors fade, except on passive axes.
+  // The model is evaluated along a guess in which today's errors fade, except on passive axes
+  // and while the thrusters cannot keep up.
   void look_ahead(const Situation& situation) {
+    const bool swept = outcome_ != HorizonProblem::Outcome::free && is_off_course(situation);
     PerSpan<Reference> references;
     situation.guidance->preview(middles_, references);
     for (int k = 0; k <= moves; ++k) {
@@ -132,7 +142,8 @@ class Mpc final : public Controller {
       const double angle =
           references[k].yaw - situation.reference.yaw + situation.error(5) - attitude_error.z();
       const Turn turn(angle);
-      const Vec6 rate_error = fade * situation.error_rate;
+      Vec6 rate_error = fade * situation.error_rate;
+      if (swept) rate_error.head<3>() = situation.error_rate.head<3>();
       const Need need = forecast_.needed(situation, references[k], middles_[k], attitude_error,
                                          turned(rate_error, turn.inverse()));
       const Vec6 drag = turned_diagonal(need.drag, turn);

@@ -13,6 +13,7 @@ namespace truekeel::sim::rov {
 namespace {
 
 constexpr double failure_report_delay = 1;
+constexpr double wildest_estimate = 1e5;  // m
 
 Start start_of(const Scenario& scenario) {
   const pilot::Place first = timetable(scenario.pilot.path, scenario.pilot.limits).at(0).place;
@@ -29,6 +30,20 @@ int steps_per_period(const marine::Sensors& sensors, double control_rate) {
   if (sensors.fixes) rate = std::max(rate, sensors.fixes->sampling.rate);
   if (sensors.adcp) rate = std::max(rate, sensors.adcp->sampling.rate);
   return static_cast<int>(std::ceil(rate / control_rate));
+}
+
+void add_warnings(Nanos end, Run& flown) {
+  const auto warn = [&](const char* name, double most, double scale, const char* what,
+                        const char* unit) {
+    const double value = scale * metric(flown.metrics, name);
+    if (value > most)
+      flown.trace.events.push_back({end, "warning", what + rounded_text(value, 3) + unit});
+  };
+  warn("tracking_peak_m", 0.5, 1, "the vehicle strayed from its path by ", " m");
+  warn("yaw_peak_rad", 30, degrees(1), "the heading was off by up to ", " degrees");
+  warn("pitch_peak_rad", 30, degrees(1), "the hull pitched by up to ", " degrees");
+  warn("saturated_s", 5, 1, "a thruster was at its limit for ", " s");
+  warn("out_of_control_s", 0, 1, "navigation was lost, and the thrusters off, for ", " s");
 }
 
 class Flight {
@@ -61,6 +76,10 @@ class Flight {
     const pilot::Output& output = pilot_.step(now);
     if (output.status == pilot::Status::fault) {
       throw Diverged("the controller's wrench is not finite at " + rounded_text(to_seconds(now)) +
+                     " s");
+    }
+    if (!((pilot_.estimate().p_W - truth.body.p_W).norm() < wildest_estimate)) {
+      throw Diverged("the navigator's estimate ran away at " + rounded_text(to_seconds(now)) +
                      " s");
     }
     demand_ = mixer_ ? mixer_->thrusts(output.wrench) : output.thrusts;
@@ -115,7 +134,9 @@ Run run(const Scenario& scenario, std::uint64_t seed, bool traced,
     scorer.add(moment);
     if (recorder) recorder->add(moment);
     if (now >= end) {
-      return {scorer.metrics(), to_seconds(now), recorder ? recorder->take() : Trace()};
+      Run flown{scorer.metrics(), to_seconds(now), recorder ? recorder->take() : Trace()};
+      if (traced) add_warnings(now, flown);
+      return flown;
     }
     flight.advance(now, now + period);
   }
