@@ -44,6 +44,8 @@ struct Learned {
   Vec6 mean_disturbance = Vec6::Zero();
   Vec3 wave_variance = Vec3::Zero();  ///< Of the orbital velocity.
   double wave_frequency = 0;
+  WaveEstimate predicted_wave;  ///< Before this step's corrections.
+  double wave_power = 0;
 };
 
 /// The history of one sensor's samples at the gate.

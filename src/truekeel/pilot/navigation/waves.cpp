@@ -8,9 +8,10 @@ namespace truekeel::pilot::navigation {
 namespace {
 
 constexpr double zeta = 0.15;
-constexpr double first_speed = 0.03, least_speed = 0.002, greatest_speed = 2;           // m/s
-constexpr double first_frequency = 1.5, least_frequency = 0.5, greatest_frequency = 4;  // rad/s
-constexpr double memory = 8;                                                            // s
+constexpr double first_speed = 0.03, least_speed = 0.002, greatest_speed = 2;         // m/s
+constexpr double first_frequency = 2, least_frequency = 0.5, greatest_frequency = 4;  // rad/s
+constexpr double memory = 8;                                                          // s
+constexpr double locking = 0.15;  // rad/s of frequency per radian of phase
 
 }  // namespace
 
@@ -46,10 +47,12 @@ void move_waves(Belief& belief, double dt, Transition& transition) {
       for (int j = 0; j < 2; ++j) transition.add(states[i], states[j], change(i, j));
     }
   }
+  belief.learned.predicted_wave = wave_of(belief);
 }
 
-// Expectation-maximisation, on line: each variance follows its state's expected square, and the
-// frequency is the ratio of acceleration to velocity.
+// Each variance follows its state's expected square, as in expectation-maximisation. That is far
+// too slow for the frequency of a weak wave, so a loop locks on to it: corrections that keep
+// advancing the wave's phase raise it.
 void learn_waves(Belief& belief, double dt) {
   const auto expected_square = [&](int start) -> Vec3 {
     return belief.get(start).cwiseAbs2() + belief.P.diagonal().segment<3>(start);
@@ -57,12 +60,24 @@ void learn_waves(Belief& belief, double dt) {
   Vec3& variance = belief.learned.wave_variance;
   double& frequency = belief.learned.wave_frequency;
   const double share = std::min(dt / memory, 1.0);
-  const double acceleration_variance = std::lerp(
-      square(frequency) * variance.sum(), expected_square(at::wave_acceleration).sum(), share);
   variance += share * (expected_square(at::wave_velocity) - variance);
-  frequency = std::clamp(std::sqrt(acceleration_variance / variance.sum()), least_frequency,
-                         greatest_frequency);
+  // Orbits are no taller than they are long. Without this floor a horizontal wave is put down to
+  // the disturbance, while the depth gauge gives the vertical one away.
+  variance.head<2>() = variance.head<2>().cwiseMax(variance.z());
   variance = variance.cwiseMax(square(least_speed)).cwiseMin(square(greatest_speed));
+
+  const WaveEstimate& before = belief.learned.predicted_wave;
+  const WaveEstimate after = wave_of(belief);
+  const double power =
+      before.velocity_W.squaredNorm() + before.acceleration_W.squaredNorm() / square(frequency);
+  const double power_times_phase =
+      (before.acceleration_W.dot(after.velocity_W) - before.velocity_W.dot(after.acceleration_W)) /
+      frequency;
+  double& mean_power = belief.learned.wave_power;
+  mean_power = std::max(std::lerp(mean_power, power, share), power / 2);
+  frequency =
+      std::clamp(frequency + locking * power_times_phase / (mean_power + variance.sum() / 2),
+                 least_frequency, greatest_frequency);
 }
 
 }  // namespace truekeel::pilot::navigation
