@@ -135,7 +135,7 @@ Euler tScheme
 
     def advance(self, duration: float, period: float) -> tuple[Array, float]:
         """The force on the lower end after each period, and the CPU time."""
-        times = self.time + period * np.arange(round(duration / period) + 1)
+        times = self.time + period * np.arange(round(duration / period) + 1, dtype=np.float64)
         ends = self.ends(times)
         calls = list(zip(ends.tolist(), (np.diff(ends, axis=0) / period).tolist(), strict=False))
         started = time.process_time()

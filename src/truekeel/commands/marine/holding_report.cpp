@@ -26,7 +26,7 @@ void draw_holding(const sim::rov::Holding& holding, double current, report::Page
   const Series limit = all_round("Limit", [&](double bearing) { return holding.limit(bearing); });
   const auto [weakest, strongest] = std::ranges::minmax(limit.y);
   page.headline.push_back({"Thrust margin", 100 * holding.least_margin(), "%",
-                           fmt::format("to spare in {:g} m/s", current)});
+                           fmt::format("to spare in {:g} m/s, before waves", current)});
   page.headline.push_back({"Holds up to", weakest, "m/s", "with the current on its worst side"});
 
   const auto margins_in = [&](double speed, std::string name) {
@@ -34,8 +34,11 @@ void draw_holding(const sim::rov::Holding& holding, double current, report::Page
       return 100 * std::max(0.0, holding.margin(speed, bearing));
     });
   };
-  Plot margins{
-      "Thrust margin by current", "Margin (%)", {}, Plot::Kind::polar, "Current from (deg)"};
+  Plot margins{"Thrust margin by current, before waves",
+               "Margin (%)",
+               {},
+               Plot::Kind::polar,
+               "Current from (deg)"};
   margins.series.push_back(margins_in(current, fmt::format("{:g} m/s, this sea", current)));
   for (const double speed : {0.5 * weakest, 0.8 * weakest, weakest, (weakest + strongest) / 2}) {
     margins.series.push_back(margins_in(speed, fmt::format("{:.2f} m/s", speed)));

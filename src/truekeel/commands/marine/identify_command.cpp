@@ -121,6 +121,7 @@ report::Plot forecast_plot(const id::Identified& found, const Channel& channel) 
 
 report::Page page_of(const id::Identified& found, const Result& result, const std::string& logs) {
   std::vector<double> ratios;
+  ratios.reserve(found.checks.size());
   for (const id::Check& each : found.checks) ratios.push_back(each.error / each.error_before);
   report::Page page{"Vehicle identification", logs};
   page.headline = {{"Forecast error", 100 * study::quantile(ratios, 0.5), "%",

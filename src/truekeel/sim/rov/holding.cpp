@@ -33,8 +33,12 @@ double Holding::margin(double current, double bearing) const {
       model_.arm_wrench(body_.R_WB, Vec6::Zero(), marine::JointState::at_rest(model_.stowed()),
                         flow) +
       marine::wrench_of(body_.R_WB.transpose() * tether_force(current, bearing), model_.tow_point);
-  // A load that the thrusters cannot oppose at all still gets a finite margin.
-  return 1 - 1 / std::max(allocator_.reach(-load), 1e-3);
+  // Roll and pitch may right themselves. On any other axis, a load that no thruster opposes carries
+  // the vehicle off.
+  for (const int axis : {0, 1, 2, 5}) {
+    if (!allocator_.controlled()[axis] && std::abs(load[axis]) > 1e-3) return -1;
+  }
+  return std::max(-1.0, 1 - 1 / allocator_.reach(-load));
 }
 
 double Holding::least_margin() const {

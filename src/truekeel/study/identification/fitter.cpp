@@ -159,14 +159,16 @@ void Fitter::solve(const Indices& free) {
     const Quadratic sum = total();
     const double before = cost(replays, values_);
     double after = before;
-    for (; damping < 100; damping *= 10) {
+    while (damping < 100) {
       const VecX trial = stepped(sum, free, damping);
       std::vector<Replayed> tried = replay(trial);
       after = cost(tried, trial);
-      if (!(after < before)) continue;
-      values_ = trial;
-      replays = std::move(tried);
-      break;
+      if (after < before) {
+        values_ = trial;
+        replays = std::move(tried);
+        break;
+      }
+      damping *= 10;
     }
     damping /= 10;
     if (!(after < 0.998 * before)) return;

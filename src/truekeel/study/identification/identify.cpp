@@ -75,9 +75,11 @@ void judge(const Unknowns& unknowns, Fitter& fitter, Indices& free,
                    width = widths[static_cast<int>(k)];
       const double share =
           width / std::max({std::abs(value), unknown.small(guess, fitter.rms_speed()), 1e-12});
-      const Verdict verdict = share <= good_share                    ? Verdict::fitted
-                              : std::abs(value - before) > 2 * width ? Verdict::rough
-                                                                     : Verdict::undetermined;
+      // A loose estimate that has run into its bound is soaking up something else.
+      const bool rules_out = std::abs(value - before) > 2 * width && value > unknown.lowest;
+      const Verdict verdict = share <= good_share ? Verdict::fitted
+                              : rules_out         ? Verdict::rough
+                                                  : Verdict::undetermined;
       findings[i] = {unknown.name,
                      unknown.key,
                      unknown.unit,
