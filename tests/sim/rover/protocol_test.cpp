@@ -6,20 +6,25 @@ namespace truekeel::sim::rover {
 namespace {
 
 Scenario asguard_on(CourseKind kind) {
-  return {.rover = files::load<Rover>("asguard"), .terrain = {.kind = kind}, .driver = {.speed = 0.6}};
+  return {
+      .rover = files::load<Rover>("asguard"), .terrain = {.kind = kind}, .driver = {.speed = 0.6}};
 }
 
 std::shared_ptr<guard::Model> margin_model() {
   const guard::Threshold margin{"margin", radians(-5)};
-  return std::make_shared<guard::Model>(guard::Model{
-      .vehicle = files::load<Rover>("asguard").vehicle, .thresholds = {margin}, .combined = {margin}});
+  return std::make_shared<guard::Model>(
+      guard::Model{.vehicle = files::load<Rover>("asguard").vehicle,
+                   .thresholds = {margin},
+                   .combined = {margin}});
 }
 
 /// A caller's own detector.
 struct AlarmClock : guard::Copyable<AlarmClock> {
   std::vector<double> times;
   guard::Score update(const guard::Observation& now) override {
-    const auto rings = [&](double time) { return std::abs(to_seconds(now.imu.stamp) - time) < 1e-3; };
+    const auto rings = [&](double time) {
+      return std::abs(to_seconds(now.imu.stamp) - time) < 1e-3;
+    };
     return {std::ranges::any_of(times, rings) ? 1.0 : 0.0};
   }
 };
@@ -91,11 +96,32 @@ TEST(Protocol, SharingTheRecordingGivesWhatSimulatingAfreshGives) {
   }
 }
 
+TEST(Protocol, TheImuIsMountedAsTheGuardExpects) {
+  const auto model = margin_model();
+  model->mount = {pi / 2, 0, pi};
+  const guard::Guard guard(model);
+  const Metrics metrics = run(asguard_on(CourseKind::side_slope), 2, &guard, false).metrics;
+  EXPECT_EQ(metric(metrics, "stopped_at_start"), 0);
+  EXPECT_GT(metric(metrics, "distance_m"), 3);
+}
+
+TEST(Protocol, AStopBeforeTheRoverHasMovedIsFlagged) {
+  Recording recording(asguard_on(CourseKind::ledge), 1);
+  EXPECT_EQ(metric(judge(recording, recording.guarded_by(ringing_at({1}))), "stopped_at_start"), 1);
+}
+
+TEST(Protocol, RefusesAGuardForAnotherGravity) {
+  Scenario lunar = asguard_on(CourseKind::flat);
+  lunar.gravity = Scenario::Gravity::moon;
+  EXPECT_TRUE(test::refuses([&] { fitted_with(*margin_model(), lunar); }, {"9.81", "1.62"}));
+}
+
 TEST(Protocol, RefusesAGuardThatReadsSensorsTheRoverLacks) {
   const auto model = margin_model();
   model->vehicle = files::load<Rover>("asguard-beams").vehicle;
   const guard::Guard guard(model);
-  EXPECT_TRUE(test::refuses([&] { run(asguard_on(CourseKind::flat), 0, &guard, false); }, {"2 beams"}));
+  EXPECT_TRUE(
+      test::refuses([&] { run(asguard_on(CourseKind::flat), 0, &guard, false); }, {"2 beams"}));
 }
 
 }  // namespace

@@ -11,7 +11,8 @@ Course course_of(CourseSettings settings, std::uint64_t seed) {
 
 bool is_inside(const Terrain& terrain, const Vec3& point) {
   return point.z() < terrain.height(point.x(), point.y()) ||
-         std::ranges::any_of(terrain.rocks, [&](auto& rock) { return rock.gap(point).distance < 0; });
+         std::ranges::any_of(
+             terrain.rocks, [&](auto& rock) { return rock.gap(point).distance < 0; });
 }
 
 TEST(Terrain, RoughnessHasItsDeviationAndItsOwnGradient) {
@@ -32,7 +33,9 @@ TEST(Terrain, RoughnessHasItsDeviationAndItsOwnGradient) {
 
 TEST(Terrain, ARampHasItsSlopeInItsDirection) {
   const Terrain terrain =
-      course_of({.kind = CourseKind::ramp, .slope = radians(25), .heading = radians(90), .roughness = 0}, 0)
+      course_of(
+          {.kind = CourseKind::ramp, .slope = radians(25), .heading = radians(90), .roughness = 0},
+          0)
           .terrain;
   const Gap gap = terrain.ground_gap({7, 0, 1}, 2);
   EXPECT_NEAR(gap.distance, std::cos(radians(25)), 1e-12);
@@ -43,7 +46,8 @@ TEST(Terrain, ARampHasItsSlopeInItsDirection) {
 TEST(Terrain, RangesAgreeWithSmallStepsAlongTheRay) {
   Random random(2);
   for (int kind = 1; kind <= static_cast<int>(CourseKind::edge); ++kind) {
-    const Terrain terrain = course_of({.kind = static_cast<CourseKind>(kind), .roughness = 0}, 3).terrain;
+    const Terrain terrain =
+        course_of({.kind = static_cast<CourseKind>(kind), .roughness = 0}, 3).terrain;
     for (int ray = 0; ray < 12; ++ray) {
       const double x = random.uniform(0, 4);
       const Vec3 origin(x, 0, terrain.height(x, 0) + 0.7);

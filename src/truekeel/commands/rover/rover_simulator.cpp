@@ -49,6 +49,31 @@ void require_known(const std::string& with) {
   throw InputError("--with: there is no detector '" + with + "'; choose from " + join(names));
 }
 
+/// A guard file may well have been made for another rover.
+void check_fit(const guard::Model& model, const Settings& settings, const Context& context) {
+  try {
+    sim::rover::fitted_with(model, settings.scenario);
+  } catch (const InputError& error) {
+    throw InputError(settings.guard + ": " + error.what());
+  }
+  const guard::Vehicle& rover = settings.scenario.rover.vehicle;
+  const Vec3 mount = rover.mount.empty() ? model.mount : Vec3(rover.mount.data());
+  if (!rotation_from_rpy(mount).isApprox(rotation_from_rpy(model.mount), 1e-3)) {
+    context.warn(settings.guard +
+                 ": the simulated IMU is mounted as this guard expects, and not "
+                 "as the rover's mount_deg has it");
+  }
+  if (!model.vehicle.has_limits()) return;
+  const auto angles = [](const guard::EdgeAngles& edges) {
+    return Eigen::Array4d(edges.left, edges.right, edges.front, edges.rear);
+  };
+  if ((angles(model.vehicle.limits()) - angles(rover.limits())).abs().maxCoeff() > radians(1)) {
+    context.warn(settings.guard +
+                 ": it was made for a rover with other tip angles than this one; "
+                 "--set rover=NAME chooses the rover");
+  }
+}
+
 Value resolve(const Choice& choice, const Context& context) {
   auto settings = files::load<Settings>(choice.scenario);
   if (!choice.with.empty()) settings.with = choice.with;
@@ -58,7 +83,7 @@ Value resolve(const Choice& choice, const Context& context) {
   require_known(settings.with);
   if (settings.guarded() || !settings.guard.empty()) {
     const guard::Guard guard = make_guard(model_for(settings, context), settings.with);
-    sim::rover::require_sensors(guard, settings.scenario);
+    if (!settings.guard.empty()) check_fit(guard.model(), settings, context);
   }
   return to_value(settings);
 }
@@ -93,7 +118,7 @@ Simulator rover_simulator() {
           resolve,
           [] { return describe(Settings{.training = study::RoverRecipe{}}); },
           draw,
-          {"prevented", "induced", "false_stops_per_h", "lead_s"}};
+          {"prevented", "induced", "false_stops_per_h", "lead_s", "stopped_at_start"}};
 }
 
 }  // namespace truekeel::commands

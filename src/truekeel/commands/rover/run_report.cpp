@@ -28,6 +28,8 @@ std::vector<Mark> marks(const Trace& trace, std::initializer_list<std::string_vi
 
 std::string outcome(const Metrics& metrics) {
   if (metric(metrics, "tipped") > 0) return "tipped";
+  const Metric* at_start = find_metric(metrics, "stopped_at_start");
+  if (at_start != nullptr && at_start->value > 0) return "stopped at the start";
   if (metric(metrics, "tipped_unguarded") > 0) return "saved";
   const double stops = metric(metrics, "stops");
   return stops > 0 ? fmt::format("upright, {} stop{}", stops, stops > 1 ? "s" : "") : "upright";

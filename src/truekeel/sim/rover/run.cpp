@@ -8,6 +8,8 @@ namespace truekeel::sim::rover {
 namespace {
 
 constexpr std::size_t samples_per_frame = 4;
+/// No hazard can be felt or seen this near the start, in metres.
+constexpr double start_length = 0.3;
 
 Metric share(std::string name, bool happened) {
   return {std::move(name), happened ? 1.0 : 0.0, Metric::Kind::share};
@@ -88,15 +90,23 @@ Recording::Observer unguarded_observer(Trace& trace) {
 
 }  // namespace
 
-void require_sensors(const guard::Guard& guard, const Scenario& scenario) {
-  const guard::Vehicle& expected = guard.model().vehicle;
-  const guard::Vehicle& simulated = scenario.rover.vehicle;
+Scenario fitted_with(const guard::Model& model, Scenario scenario) {
+  const guard::Vehicle& expected = model.vehicle;
+  const guard::Vehicle simulated = scenario.rover_on_site().vehicle;
   if (expected.beams.size() > simulated.beams.size() ||
       expected.arm.size() > simulated.arm.size()) {
     throw InputError(fmt::format(
-        "the guard reads {} beams and {} joints, but the rover has {} and {}",
+        "the guard reads {} beams and {} arm joints, but the rover has {} and {}: set 'rover' to "
+        "the one it was made for",
         expected.beams.size(), expected.arm.size(), simulated.beams.size(), simulated.arm.size()));
   }
+  if (std::abs(expected.gravity / simulated.gravity - 1) > 0.05) {
+    throw InputError(
+        fmt::format("the guard was made for a gravity of {:.3g} m/s^2, but the scenario has {:.3g}",
+                    expected.gravity, simulated.gravity));
+  }
+  scenario.rover.vehicle.mount.assign(model.mount.begin(), model.mount.end());
+  return scenario;
 }
 
 std::uint64_t seed_of(const Run& traced) {
@@ -111,6 +121,7 @@ Metrics judge(const Recording& recording, const Guarded& guarded) {
   if (is_hazard(recording.course().kind)) {
     metrics.push_back(tip ? share("prevented", !guarded.tip_time)
                           : share("induced", guarded.tip_time.has_value()));
+    metrics.push_back(share("stopped_at_start", stops > 0 && guarded.distance < start_length));
     if (tip && stops > 0 && guarded.stops[0].time < *tip) {
       metrics.push_back({"lead_s", *tip - guarded.stops[0].time});
     }
@@ -129,11 +140,10 @@ Metrics judge(const Recording& recording, const Guarded& guarded) {
 }
 
 Run run(const Scenario& scenario, std::uint64_t seed, const guard::Guard* guard, bool traced) {
-  if (guard != nullptr) require_sensors(*guard, scenario);
   Run result;
   Trace& trace = result.trace;
   const Recording::Observer main = traced ? main_observer(trace) : nullptr;
-  Recording recording(scenario, seed,
+  Recording recording(guard != nullptr ? fitted_with(guard->model(), scenario) : scenario, seed,
                       traced && guard != nullptr ? unguarded_observer(trace) : main);
   const Guarded guarded = guard != nullptr ? recording.guarded_by(*guard, main)
                                            : Guarded{.tip_time = recording.tip_time(),

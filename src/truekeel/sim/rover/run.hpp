@@ -21,7 +21,8 @@ Run run(const Scenario& scenario, std::uint64_t seed, const guard::Guard* guard,
 
 std::uint64_t seed_of(const Run& traced);
 
-/// Throws InputError if the guard reads beams or joints that the rover lacks.
-void require_sensors(const guard::Guard& guard, const Scenario& scenario);
+/// The scenario with its IMU mounted as the guard expects, which is how `run` drives it. Throws
+/// InputError if the guard was made for another gravity, or reads sensors that the rover lacks.
+Scenario fitted_with(const guard::Model& model, Scenario scenario);
 
 }  // namespace truekeel::sim::rover
