@@ -256,6 +256,7 @@ TEST(Companion, IdentifiesInsideItsBoxAndThenHolds) {
     ASSERT_LT(std::abs((sub.body.p_W - centre).z()), 0.5);
   }
   EXPECT_EQ(sub.last_said, "manoeuvre finished; holding");
+  EXPECT_LT((sub.body.p_W - centre).norm(), 0.5);
   EXPECT_GT(fastest.minCoeff(), 0.1);
 }
 

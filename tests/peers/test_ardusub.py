@@ -115,7 +115,9 @@ def test_holds_station_and_its_recording_replays(holding, cli, tmp_path, mishap_
 
     lines = (tmp_path / "run0.calls").read_text().splitlines(keepends=True)
     (tmp_path / "edited.calls").write_text("".join(x for x in lines if " order nudge" not in x))
-    assert cli.json("navigate", "edited.calls", "--out", "c.csv")["differing_decisions"] > 0
+    edited = cli.json("navigate", "edited.calls", "--out", "c.csv", "--samples", "sent.csv")
+    assert edited["differing_decisions"] > 0
+    assert (tmp_path / "sent.csv").read_bytes() == (tmp_path / "samples.csv").read_bytes()
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])

@@ -179,12 +179,21 @@ void Companion::step(Nanos now) {
   if (is_engaged()) fly(now);
   if (!is_engaged()) stand_by(now);
 
-  const auto outputs = is_engaged() && !settings_.shadow ? mixer_.mix(decision_.channels)
-                                                         : telemetry_.motor_outputs(now);
-  thrusts_ = mixer_.thrusts_of(outputs.value_or(pilot::MotorOutputs::Zero(mixer_.motor_count())));
-  pilot_.sent(thrusts_);
+  note_thrusts(now, decision_);
   if (!is_engaged()) last_wrench_ = pilot_.craft().model.propulsion.wrench(thrusts_);
   uplink_.keep_in_touch(now, static_cast<int>(decision_.state));
+}
+
+void Companion::overrule(Nanos now, const Decision& recorded) {
+  recent_commands_[commands_sent_++ % recent_commands_.size()] = recorded.channels;
+  note_thrusts(now, recorded);
+}
+
+void Companion::note_thrusts(Nanos now, const Decision& sent) {
+  const bool was_ours = sent.state >= State::holding && !settings_.shadow;
+  const auto outputs = was_ours ? mixer_.mix(sent.channels) : telemetry_.motor_outputs(now);
+  thrusts_ = mixer_.thrusts_of(outputs.value_or(pilot::MotorOutputs::Zero(mixer_.motor_count())));
+  pilot_.sent(thrusts_);
 }
 
 void Companion::stand_by(Nanos now) {

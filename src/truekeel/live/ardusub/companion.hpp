@@ -36,6 +36,8 @@ class Companion {
   void hear_order(Nanos now, std::string_view line);
   /// Call at the pilot's rate.
   void step(Nanos now);
+  /// After a replayed step that decided otherwise: what the vehicle was really told.
+  void overrule(Nanos now, const Decision& recorded);
 
   const Decision& decision() const { return decision_; }
   /// What the thrusters were asked at the last step, by us or by anyone else.
@@ -55,6 +57,7 @@ class Companion {
   void nudge(Nanos now, const Order& order);
   void report_joints(Nanos now, const Order& order);
 
+  void note_thrusts(Nanos now, const Decision& sent);
   void stand_by(Nanos now);
   void fly(Nanos now);
   Vec6 wrench(Nanos now);

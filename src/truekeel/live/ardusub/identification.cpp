@@ -29,7 +29,9 @@ void HoldOrIdentify::set_identifying(bool is_identifying) {
   flown_ = settled_for_ = 0;
 }
 
-bool HoldOrIdentify::has_finished() const { return flown_ >= box_.duration && !is_exciting_; }
+bool HoldOrIdentify::has_finished() const {
+  return flown_ >= box_.duration && !is_exciting_ && is_near_centre_;
+}
 
 double HoldOrIdentify::share_of_box(const Vec3& p_W, const pilot::Reference& reference) const {
   const Vec3 offset_W = p_W - reference.p_W;
@@ -43,7 +45,8 @@ Vec6 HoldOrIdentify::wrench(const pilot::Situation& situation) {
   const bool may_excite = is_identifying_ && flown_ < box_.duration && share < turning_back &&
                           estimate.status == pilot::NavigationStatus::good &&
                           estimate.R_WB(2, 2) > std::cos(steepest_tilt);
-  settled_for_ = may_excite && share < near_centre ? settled_for_ + situation.dt : 0;
+  is_near_centre_ = share < near_centre;
+  settled_for_ = may_excite && is_near_centre_ ? settled_for_ + situation.dt : 0;
   is_exciting_ = may_excite && (is_exciting_ || settled_for_ > settling_time);
 
   if (!is_exciting_) {

@@ -21,6 +21,17 @@ std::array<double, 7> numbers_of(const Companion::Decision& decision) {
   return numbers;
 }
 
+Companion::Decision decision_in(const Record& record) {
+  const std::vector<double> numbers = record.numbers();
+  const auto is_in_range = [](double number) { return number >= 0 && number <= 2200; };
+  if (numbers.size() != 7 || !std::ranges::all_of(numbers, is_in_range) ||
+      numbers[0] > static_cast<int>(Companion::State::releasing))
+    throw InputError(record.place + ": a step must hold a state and six pulse widths");
+  Companion::Decision decision{static_cast<Companion::State>(static_cast<int>(numbers[0]))};
+  std::copy(numbers.begin() + 1, numbers.end(), decision.channels.begin());
+  return decision;
+}
+
 }  // namespace
 
 Session::Session(const CompanionSettings& settings, Companion::Outlets outlets,
@@ -79,9 +90,11 @@ Replayed replay_session(const files::Path& recording, const Companion::Outlets& 
     } else if (record.kind == "step") {
       companion->step(record.time);
       ++replayed.decisions;
-      if (!std::ranges::equal(record.numbers(), numbers_of(companion->decision())) &&
-          replayed.differing++ == 0)
-        replayed.first_difference = record.place;
+      if (const Companion::Decision recorded = decision_in(record);
+          numbers_of(recorded) != numbers_of(companion->decision())) {
+        if (replayed.differing++ == 0) replayed.first_difference = record.place;
+        companion->overrule(record.time, recorded);
+      }
       after_step(record.time, *companion);
     } else {
       throw InputError(record.place + ": " + record.kind + " is not a kind of record");
