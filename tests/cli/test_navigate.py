@@ -114,6 +114,25 @@ def test_a_short_gap_is_coasted_and_a_long_one_adds_only_doubt(navigate):
     assert end_after(600)["sd_x"] > 100
 
 
+def test_a_gyro_in_its_own_axes_reveals_the_compass_deviation(navigate):
+    noise = random.Random(3)
+    rows = circle(20)
+    for row in rows:
+        row[6] += math.radians(1.5) * math.sin(row[6]) + noise.gauss(0, 0.005)
+        row += [noise.gauss(value, 0.002) for value in (0, 0, -0.1, 0, 0.05, 9.8)]
+    options = ("--mount", "FLU", "--set", "sensors.gyro.noise=0.002")
+    navigate(rows, *options, header=HEADER + ",wx,wy,wz,ax,ay,az")
+    assert "imu" in navigate.result["used"]
+    assert navigate.result["calibration"]["deviation_deg"][1] == pytest.approx(1.5, abs=0.3)
+
+
+def test_water_track_gives_the_current(navigate):
+    rows = [[i / 5, 0.5, 0, 0, 0, 0, 0, 2, 0.2, 0.1, 0] for i in range(150)]
+    end = navigate(rows, header=HEADER + ",water_u,water_v,water_w")[-1]
+    assert (end["current_north"], end["current_east"]) == pytest.approx((0.3, -0.1), abs=0.01)
+    assert end["x"] == pytest.approx(14.9, abs=0.02)
+
+
 def test_fixes_set_the_frame_calibrate_and_smooth(navigate, tmp_path):
     noise = random.Random(1)
     rows = circle(5, 600)

@@ -187,6 +187,21 @@ def test_a_full_disk_ends_the_recording_but_not_the_hold(holding):
     assert any("recording cannot go on" in line for line in program.process.stdout)
 
 
+def test_joint_states_reach_the_feed_forward(physics, companion, cli, tmp_path):
+    autopilot = Autopilot(physics("--set", "vehicle.arm=reach-alpha-5"))
+    program = companion(autopilot, "--set", "vehicle.arm=reach-alpha-5")
+    join(autopilot)
+    program.ask("hold")
+    autopilot.run(2)
+    assert program.ask("joints 0 2 2 0\nstatus") == "engaged"
+    autopilot.run(1)
+    program.stop()
+    assert cli.json("navigate", "run0.calls")["differing_decisions"] == 0
+    lines = (tmp_path / "run0.calls").read_text().splitlines(keepends=True)
+    (tmp_path / "stowed.calls").write_text("".join(x for x in lines if " order joints" not in x))
+    assert cli.json("navigate", "stowed.calls")["differing_decisions"] > 5
+
+
 def test_shadow_never_commands(physics, companion):
     autopilot = Autopilot(physics())
     program = companion(autopilot, "--shadow")

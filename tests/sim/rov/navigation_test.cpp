@@ -79,7 +79,7 @@ TEST(Navigation, OneCalibrationDiveHalvesTheDrift) {
     second.navigation = {.calibrate = false};
     plain.add(second, sensors, sensors + 1000);
   }
-  EXPECT_LT(calibrated.position.root(), 0.6 * plain.position.root());
+  EXPECT_LT(calibrated.position.root(), 0.5 * plain.position.root());
 }
 
 TEST(Navigation, SmoothingBeatsFilteringAndEndsWhereItDoes) {
