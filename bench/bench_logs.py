@@ -151,11 +151,12 @@ def long_logs() -> Iterator[Row]:
         guard = Path(folder) / "guard.safetensors"
         drive = write_csv(Path(folder) / "drive.csv", 30_000, 6)
         run("truekeel", "train", drive, "--out", guard, "--set", "training.steps=20")
-        for command, *options in [
+        commands: list[list[object]] = [
             ["inspect", "--out", folder],
             ["convert", "--out", Path(folder) / "out.csv"],
             ["detect", "--guard", guard, "--with", "tilt", "--out", folder],
-        ]:
+        ]
+        for command, *options in commands:
             one, ten = (run("truekeel", command, log, *options) for log in [short, long])
             note = f"{ten.cpu_s:.2f} CPU-s; one hour takes {one.cpu_s:.2f}"
             yield Row(f"ten-hours-{command}", ten.peak_mb, "MB", limit=100, note=note)

@@ -1,7 +1,6 @@
-#include <random>
-
 #include "fixture.hpp"
 #include "truekeel/core/error.hpp"
+#include "truekeel/core/random.hpp"
 #include "truekeel/core/text.hpp"
 #include "truekeel/core/units.hpp"
 #include "truekeel/files/json.hpp"
@@ -85,14 +84,14 @@ TEST_F(Binary, AKilledRecorderOrAZeroedTailLosesLittle) {
 
 TEST_F(Binary, NoFlippedBitUnderAChecksumBecomesData) {
   const Messages m = samples::imu_messages(12);
-  std::mt19937 random(3);
+  Random random(3);
   for (const std::string& file :
        {samples::mcap(m, ""), samples::mcap(m, "zstd"), samples::mcap(m, "lz4"),
         samples::mcap(m, "loose"), samples::ros1_bag(m, "lz4"), samples::ros1_bag(m, "bz2")}) {
     int partly_read = 0;
     for (int trial = 0; trial < 150; ++trial) {
       std::string damaged = file;
-      damaged[random() % file.size()] ^= static_cast<char>(1 << random() % 8);
+      damaged[random.bits() % file.size()] ^= static_cast<char>(1 << random.bits() % 8);
       try {
         const Loaded loaded = read(damaged);
         ASSERT_TRUE(is_true(loaded));
@@ -107,15 +106,16 @@ TEST_F(Binary, NoFlippedBitUnderAChecksumBecomesData) {
 }
 
 TEST_F(Binary, MutantsOfEverySeedAreReadOrRefused) {
-  std::mt19937 random(7);
+  Random random(7);
   for (const auto& [parser, seed] : samples::seeds()) {
     for (int trial = 0; trial < 40; ++trial) {
       std::string bytes = seed;
       for (int edit = 0; edit < trial % 5 && !bytes.empty(); ++edit) {
-        const std::size_t at = random() % bytes.size();
-        const std::string other = random() % 2 == 0 ? bytes.substr(random() % bytes.size(), 9)
-                                                    : std::string(1, static_cast<char>(random()));
-        bytes.replace(at, random() % 2 == 0 ? other.size() : random() % 9, other);
+        const std::size_t at = random.bits() % bytes.size();
+        const std::string other = random.bits() % 2 == 0
+                                      ? bytes.substr(random.bits() % bytes.size(), 9)
+                                      : std::string(1, static_cast<char>(random.bits()));
+        bytes.replace(at, random.bits() % 2 == 0 ? other.size() : random.bits() % 9, other);
       }
       ASSERT_NO_THROW(samples::exercise(parser, bytes, scratch.path("mutant"))) << parser << trial;
     }

@@ -1,8 +1,7 @@
 #include "truekeel/core/text.hpp"
 
-#include <random>
-
 #include "fixture.hpp"
+#include "truekeel/core/random.hpp"
 #include "truekeel/core/units.hpp"
 #include "truekeel/logs/mounting.hpp"
 
@@ -22,9 +21,9 @@ std::string timed(const std::string& name, const std::string& first, const std::
   return name + ";wx;wy;wz;ax;ay;az\n" + first + ";0;0;0;0;0;9.8\n" + second + ";0;0;0;0;0;9.8\n";
 }
 
-std::string as_someone_saved_it(std::mt19937& random) {
+std::string as_someone_saved_it(Random& random) {
   const auto pick = [&](std::initializer_list<const char*> choices) {
-    return std::string(choices.begin()[random() % choices.size()]);
+    return std::string(choices.begin()[random.bits() % choices.size()]);
   };
   const std::string separator = pick({",", ";", "\t", " ", ", ", "|"});
   const std::string quote = pick({"", "", "\""});
@@ -32,7 +31,7 @@ std::string as_someone_saved_it(std::mt19937& random) {
   const std::string end = pick({"\n", "\r\n", "\r"});
   const std::string last = separator == " " ? "" : pick({"", separator.c_str()});
   std::array<int, 7> order{0, 1, 2, 3, 4, 5, 6};
-  std::ranges::shuffle(order, random);
+  for (std::size_t i = 1; i < order.size(); ++i) std::swap(order[i], order[random.index(i + 1)]);
   std::vector<std::string> lines = split(samples::csv(6), '\n');
   lines.pop_back();
   lines[0] = pick({"time,wx,wy,wz,ax,ay,az", "TIME,WX,WY,WZ,AX,AY,AZ",
@@ -42,6 +41,7 @@ std::string as_someone_saved_it(std::mt19937& random) {
       replaced(pick({"", "Field day\n\n", "# by hand, run 3\n", "Run,3,Day,2\n"}), '\n', end);
   for (const std::string& line : lines) {
     std::vector<std::string> cells;
+    cells.reserve(order.size());
     for (const int column : order)
       cells.push_back(quote + replaced(split(line, ',')[column], '.', mark) + quote);
     text += join(cells, separator) + last + end + pick({"", "", end.c_str()});
@@ -50,7 +50,7 @@ std::string as_someone_saved_it(std::mt19937& random) {
 }
 
 TEST_F(Text, ReadsAlikeHoweverItWasSaved) {
-  std::mt19937 random(5);
+  Random random(5);
   for (int i = 0; i < 150; ++i) {
     const std::string text = as_someone_saved_it(random);
     SCOPED_TRACE(text);
@@ -123,6 +123,18 @@ TEST_F(Text, NamesTheFileLineAndRuleOfAMalformedRow) {
   EXPECT_TRUE(
       refuses(replaced(good, ',', ";") + "1;0;1,234;0;0;0;9.8\n", {"log.dat:5", "'1,234'"}));
   EXPECT_TRUE(refuses(good + std::string(2 << 20, '1'), {"log.dat:5", "1 MiB"}));
+}
+
+TEST_F(Text, RefusesTimeThatIsRoundedOrReversed) {
+  std::string rounded = header, reversed = header;
+  for (int i = 0; i < 40; ++i) {
+    const std::string rest = "," + exact_text(i / 100.0) + ",0,0,0,0,9.8\n";
+    rounded += std::to_string(1'700'000'000 + i / 10) + rest;
+    reversed += exact_text(1 - i / 100.0) + rest;
+  }
+  EXPECT_TRUE(refuses(rounded, {"too coarse", "--columns time=_", "--rate"}));
+  EXPECT_EQ(read(rounded, {.columns = {"time=_"}, .rate = 100}).trace.at("imu").size(), 40);
+  EXPECT_TRUE(refuses(reversed, {"runs backwards"}));
 }
 
 TEST_F(Text, ACutLastRowIsLeftOutWithAWarning) {

@@ -15,7 +15,11 @@ namespace mav = wire::mavlink;
 
 Value value_of(const auto& field) {
   if constexpr (requires { field.size(); }) {
-    return Value::list(field);
+    Value items = Value::list();
+    for (const auto& item : field) items.push(value_of(item));
+    return items;
+  } else if constexpr (sizeof field == 1) {
+    return static_cast<std::uint8_t>(field);
   } else {
     return field;
   }
@@ -31,7 +35,7 @@ void print_if_it_is(const mav::Frame& frame) {
   std::cout << files::json_text(Value::table({{"id", frame.message_id},
                                               {"names", Message::field_names},
                                               {"values", values},
-                                              {"frame", Value::list(encoder.encode(*message))}}))
+                                              {"frame", value_of(encoder.encode(*message))}}))
             << '\n';
 }
 

@@ -58,7 +58,7 @@ def test_every_field_of_every_message_agrees_in_both_directions(program):
             name.lower(): list(value) if isinstance(value, bytes) else value
             for name, value in theirs.items()
         }
-        assert bytes(byte % 256 for byte in ours["frame"]) == frames[ours["id"]]
+        assert bytes(ours["frame"]) == frames[ours["id"]]
 
 
 def test_version_1_and_signed_frames_are_read(program):

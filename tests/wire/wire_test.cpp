@@ -1,6 +1,5 @@
-#include <random>
-
 #include "support/support.hpp"
+#include "truekeel/core/random.hpp"
 #include "truekeel/wire/dvl.hpp"
 #include "truekeel/wire/mavlink.hpp"
 #include "truekeel/wire/ros.hpp"
@@ -36,11 +35,11 @@ TEST(Mavlink, NoFlippedBitOrCutPasses) {
 }
 
 TEST(Mavlink, FindsEveryFrameAmongJunkWithoutAllocating) {
-  std::mt19937 random(1);
+  Random random(1);
   std::string datagram;
   for (int frame = 0; frame < 200; ++frame) {
-    for (auto n = random() % 9; n > 0; --n)
-      datagram += static_cast<char>(random() % 3 == 0 ? 0xFD : random());
+    for (auto n = random.bits() % 9; n > 0; --n)
+      datagram += static_cast<char>(random.bits() % 3 == 0 ? 0xFD : random.bits());
     datagram += attitude_frame();
   }
   int found = 0;

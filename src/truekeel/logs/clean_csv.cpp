@@ -42,7 +42,6 @@ void CleanCsv::open(const files::Path& path, const Settings& settings) {
 }
 
 const Stream& CleanCsv::prepared_imu(const Stream& raw) {
-  if (!R_BS_ && !conditioner_) return raw;
   imu_ = {raw.name, raw.channels};
   const Mat3 R_BS = R_BS_.value_or(Mat3::Identity());
   for (std::size_t i = 0; i < raw.size(); ++i) {
@@ -66,10 +65,12 @@ void CleanCsv::write(const Trace& block) {
     std::size_t next = 0;
     Nanos stamp() const { return stream->stamps[next]; }
   };
+  const bool prepares_imu = R_BS_ || conditioner_;
   std::vector<Source> sources;
+  sources.reserve(block.streams.size());
   for (const Stream& stream : block.streams) {
-    sources.push_back(
-        {stream.name == "imu" ? &prepared_imu(stream) : &stream, &parts_.at(stream.name)});
+    sources.push_back({stream.name == "imu" && prepares_imu ? &prepared_imu(stream) : &stream,
+                       &parts_.at(stream.name)});
   }
   merged_.clear();
   while (true) {

@@ -42,14 +42,14 @@ class Cursor {
       ok_ = false;
       return rest_ = {};
     }
-    const Bytes taken(rest_.data(), count);
+    const Bytes taken(rest_.begin(), rest_.begin() + count);
     rest_.remove_prefix(count);
     return taken;
   }
   template <class T>
   T get() {
     const Bytes bytes = take(sizeof(T));
-    return ok_ ? load<T>(bytes.data()) : T{};
+    return ok_ ? load<T>(&bytes.front()) : T{};
   }
   /// Bytes that follow their count.
   template <class Count>

@@ -17,7 +17,7 @@ constexpr std::size_t stamp_size = 8;
 
 std::optional<Nanos> stamp_of(Bytes record) {
   return from_microseconds(
-      static_cast<double>(wire::byte_swapped(wire::load<std::uint64_t>(record.data()))));
+      static_cast<double>(wire::byte_swapped(wire::Cursor(record).get<std::uint64_t>())));
 }
 
 mav::Parsed frame_of(Bytes record) {

@@ -38,7 +38,7 @@ class Recording {
 
   /// A handler that decodes messages for `take(log_time, message)`, and counts those it cannot.
   template <class Message>
-  Handlers::value_type on(const std::string& topic, auto take) {
+  Handlers::value_type on(const std::string& topic, const auto& take) {
     using wire::ros::Encoding;
     const Encoding encoding = topics_.at(topic).encoding == "ros1" ? Encoding::ros1 : Encoding::cdr;
     return {topic,

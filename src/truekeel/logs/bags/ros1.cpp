@@ -11,6 +11,7 @@ using std::uint32_t, std::uint64_t;
 using wire::Cursor;
 
 enum class Kind : std::uint8_t {
+  none = 0,
   message = 2,
   bag = 3,
   index = 4,

@@ -82,7 +82,7 @@ class Player {
 
   /// Calls `take(stamp, message)` with the header's stamp, unless the topic's driver sets none.
   template <class Message>
-  void on_stamped(const std::string& topic, auto take) {
+  void on_stamped(const std::string& topic, const auto& take) {
     handlers_.insert(
         recording_.on<Message>(topic, [=, this](Nanos log_time, const Message& message) {
           Nanos stamp = message.header.stamp;

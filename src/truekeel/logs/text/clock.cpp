@@ -62,10 +62,27 @@ Clock::Clock(const Layout& layout, const Header& header, const Options& options,
   Clock trial = *this;
   std::vector<Nanos> steps;
   std::optional<Nanos> last;
+  Text last_reading;
+  std::size_t falls = 0;
+  std::size_t hidden = 0;  // New readings under an old stamp.
   for (const auto& row : layout.sample) {
     const auto now = trial.stamp(Cells(row.begin(), row.end()));
     if (now && last && *now > *last) steps.push_back(*now - *last);
+    falls += now && last && *now < *last ? 1 : 0;
+    if (imu != nullptr && now && !row[imu->index].empty()) {
+      hidden +=
+          std::exchange(last_reading, row[imu->index]) != row[imu->index] && now == last ? 1 : 0;
+    }
     if (now) last = now;
+  }
+  if (timed && falls > 2 * steps.size() + 2) {
+    throw InputError(layout.place() + ": " + header.label(column_) +
+                     " runs backwards; put the oldest row first");
+  }
+  if (timed && hidden >= 10 && hidden > 3 * steps.size() / 4) {
+    throw InputError(layout.place() + ": " + header.label(column_) +
+                     " is too coarse: rows with different readings share a stamp. Save it with "
+                     "more digits, or give --columns time=_ and the sample rate with --rate");
   }
   std::ranges::sort(steps);
   if (!steps.empty()) usual_step_ = steps[(steps.size() - 1) / 2];

@@ -214,7 +214,7 @@ std::optional<std::string> Header::choose_topic(Text stream,
   for (const Column& column : candidates) topics.insert(column.topic);
   const std::vector<std::string> chosen = chosen_topics(options_, stream);
   for (const std::string& name : chosen) {
-    if (const std::string topic = join(words(name), " "); topics.contains(topic)) return topic;
+    if (std::string topic = join(words(name), " "); topics.contains(topic)) return topic;
   }
   if (topics.contains("")) return "";
   // Elsewhere a prefix changes the meaning: "desired_yaw" is no measurement.
