@@ -36,6 +36,42 @@ nb::dict units(const Stream& stream) {
   return result;
 }
 
+template <class Scalar>
+nb::bytes packed(const std::vector<Scalar>& numbers) {
+  return nb::bytes(numbers.data(), numbers.size() * sizeof(Scalar));
+}
+
+template <class Scalar>
+std::vector<Scalar> unpacked(nb::handle state) {
+  const auto bytes = nb::cast<nb::bytes>(state);
+  const auto* first = static_cast<const Scalar*>(bytes.data());
+  return {first, first + bytes.size() / sizeof(Scalar)};
+}
+
+nb::tuple pickled(const Trace& trace) {
+  nb::list streams;
+  for (const Stream& s : trace.streams)
+    streams.append(nb::make_tuple(s.name, units(s), packed(s.stamps), packed(s.values)));
+  nb::list events;
+  for (const Event& e : trace.events) events.append(nb::make_tuple(e.time, e.kind, e.text));
+  return nb::make_tuple(streams, events);
+}
+
+void unpickle(Trace& trace, const nb::tuple& state) {
+  const auto text = [](nb::handle object) { return nb::cast<std::string>(object); };
+  Trace made;
+  for (const nb::handle saved : state[0]) {
+    Stream& stream = made.add(text(saved[0]), {});
+    for (const auto [name, unit] : nb::cast<nb::dict>(saved[1]))
+      stream.channels.push_back({text(name), text(unit)});
+    stream.stamps = unpacked<Nanos>(saved[2]);
+    stream.values = unpacked<double>(saved[3]);
+  }
+  for (const nb::handle saved : state[1])
+    made.events.push_back({nb::cast<Nanos>(saved[0]), text(saved[1]), text(saved[2])});
+  new (&trace) Trace(std::move(made));
+}
+
 }  // namespace
 
 void bind_trace(nb::module_& module) {
@@ -72,6 +108,8 @@ void bind_trace(nb::module_& module) {
       .def(
           "keys", [](const Trace& t) { return names_of(t.streams); }, "The streams' names.")
       .def_ro("events", &Trace::events)
+      .def("__getstate__", pickled, nb::sig("def __getstate__(self) -> object"))
+      .def("__setstate__", unpickle, nb::sig("def __setstate__(self, state: object, /) -> None"))
       .def(
           "__getitem__",
           [](const Trace& t, std::string_view name) {

@@ -10,8 +10,8 @@ from typing import Any
 
 from . import _cluster, _native
 
-Source = str | PathLike[str] | Mapping[str, Any]
-"""A name, a file or, where settings are asked for, a dictionary of them."""
+Source = str | PathLike[str] | Mapping[str, Any] | range
+"""A name or a file; a dictionary where settings are asked for; a range where seeds are."""
 
 Progress = Callable[[str, float], None]
 
@@ -43,9 +43,14 @@ class Result(dict[str, Any]):
 def run(
     name: str, options: dict[str, Any], jobs: int, progress: Progress | None, cluster: Any
 ) -> Result:
-    given = {key: value for key, value in options.items() if value is not None}
+    given = {key: _spelled(value) for key, value in options.items() if value is not None}
     with contextlib.nullcontext() if cluster is None else _cluster.connect(cluster) as executor:
         return Result(*_native.run_command(name, given, jobs, progress, _warn, executor))
+
+
+def _spelled(option: Any) -> Any:
+    is_span = isinstance(option, range) and option.step == 1
+    return f"{option.start}:{option.stop}" if is_span else option
 
 
 def _warn(message: str) -> None:

@@ -16,6 +16,7 @@ SHORT = ("--set", "duration=20")
         (["simulate", "helics"], ["nearest is 'helix'"]),
         (["simulate", "tank"], ["preset tank", "kind"]),
         (["simulate", "helix", "--set", "sea.curent=1"], ["--set", "nearest is 'sea.current'"]),
+        (["simulate", "helix", "--set", "vehicle=husky"], ["preset husky", "another kind"]),
         (["simulate", "helix", "--set", "sea"], ["KEY=VALUE"]),
         (["simulate", "helix", "--seed", "-1"], ["--seed", "at least 0"]),
         (["simulate", "helix", "--with", "magic"], ["magic", "sarwnn"]),

@@ -1,6 +1,7 @@
 import gc
 import math
 import os
+import pickle
 import signal
 import threading
 
@@ -58,6 +59,14 @@ def test_arrays_are_views_that_outlive_their_result():
     assert np.array_equal(column, saved[~np.isnan(saved)])
 
 
+def test_a_result_survives_pickling():
+    result = truekeel.simulate("helix", set=SHORT)
+    copy = pickle.loads(pickle.dumps(result))
+    assert (copy, str(copy), copy.trace.keys()) == (result, str(result), result.trace.keys())
+    name = result.trace.keys()[-1]
+    assert np.array_equal(copy.trace[name].values, result.trace[name].values)
+
+
 def test_bad_input_is_a_value_error():
     with pytest.raises(ValueError, match="nearest is 'sea'"):
         truekeel.simulate("helix", set={"see": "tide"})
@@ -77,7 +86,7 @@ def test_controllers_in_python_are_compared_with_ours():
     truekeel.add_controller("spring", Spring)
     truekeel.add_controller("idle", Idle)
     rows = truekeel.compare(
-        "helix", with_=["pid", "spring", "idle"], seeds="0:2", set=SHORT, jobs=2
+        "helix", with_=["pid", "spring", "idle"], seeds=range(2), set=SHORT, jobs=2
     )["rows"]
     _, spring, idle = (row["metrics"]["tracking_rms_m"]["mean"] for row in rows[:3])
     assert spring < 0.3 < 1 < idle

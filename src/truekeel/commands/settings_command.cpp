@@ -2,6 +2,7 @@
 
 #include "truekeel/commands/simulator.hpp"
 #include "truekeel/core/text.hpp"
+#include "truekeel/pilot/controller.hpp"
 #include "truekeel/study/campaign.hpp"
 
 namespace truekeel::commands {
@@ -12,10 +13,23 @@ struct Subject {
   std::vector<FieldInfo> (*fields)();
 };
 
+std::vector<FieldInfo> gains() {
+  std::vector<FieldInfo> all;
+  for (const pilot::ControllerKind& kind : pilot::all_controllers()) {
+    for (FieldInfo& field : describe(pilot::ControllerSettings{std::string(kind.name)})) {
+      if (field.key == "name") continue;
+      field.key.insert(0, std::string(kind.name) + ": ");
+      all.push_back(std::move(field));
+    }
+  }
+  return all;
+}
+
 std::vector<Subject> subjects() {
   std::vector<Subject> all;
   for (const Simulator& simulator : all_simulators())
     all.push_back({simulator.task.name, simulator.settings});
+  all.push_back({"gains", gains});
   all.push_back({"campaign", [] { return describe<study::Campaign>(); }});
   return all;
 }

@@ -58,6 +58,9 @@ Result simulate(const Options& options, const Context& context) {
   Run run = simulator.task.run(settings, options.seed, true);
   const double cpu_s = thread_cpu_seconds() - started;
   context.progress({}, 1);
+  for (const Event& event : run.trace.events) {
+    if (event.kind == "warning") context.warn(event.text);
+  }
 
   report::Page page{with.empty() ? name : name + " with " + with,
                     fmt::format("Seed {}; {:.4g} s simulated", options.seed, run.simulated_s)};

@@ -125,12 +125,16 @@ void Fields::read_table(const Value& source, const Declare& declare) {
   source_ = &flat;
   declare(*this);
   source_ = nullptr;
-  for (std::size_t i = 0; i < flat.keys().size(); ++i) {
-    const std::string& key = flat.keys()[i];
-    if (std::ranges::find(known_, key) != known_.end()) continue;
-    const std::string hint = nearest(key, known_);
-    flat.items()[i].refuse("unknown key '" + prefix_ + key + "'" +
-                           (hint.empty() ? "" : "; the nearest is '" + prefix_ + hint + "'"));
+  const auto is_unknown = [&](const std::string& key) {
+    return std::ranges::count(known_, key) == 0;
+  };
+  if (const auto key = std::ranges::find_if(flat.keys(), is_unknown); key != flat.keys().end()) {
+    const std::size_t unknown = std::ranges::count_if(flat.keys(), is_unknown);
+    const bool mostly_unknown = unknown > 2 && 2 * unknown > flat.keys().size();
+    flat.items()[key - flat.keys().begin()].refuse(
+        "unknown key '" + prefix_ + *key + "'; " +
+        (mostly_unknown ? "so are most, so this is a preset or file of another kind"
+                        : "the nearest is '" + prefix_ + nearest(*key, known_) + "'"));
   }
   // Reported last, since a misspelt key is the usual cause.
   if (!missing_.empty()) refuse(missing_, flat, "is missing and has no default");
