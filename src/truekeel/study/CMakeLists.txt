@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
-truekeel_library(study PUBLIC truekeel::core truekeel::files fmt::fmt PRIVATE Threads::Threads)
-foreach(name nn marine guard pilot urdf wire logs sim_rov sim_rover)
-  target_link_libraries(truekeel_study PUBLIC $<TARGET_NAME_IF_EXISTS:truekeel::${name}>)
-endforeach()
+truekeel_library(study
+  PUBLIC truekeel::core truekeel::files fmt::fmt truekeel::nn truekeel::marine truekeel::guard
+         truekeel::pilot truekeel::urdf truekeel::wire truekeel::logs truekeel::sim_rov truekeel::sim_rover
+  PRIVATE Threads::Threads)

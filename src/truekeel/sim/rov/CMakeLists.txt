@@ -1,3 +1,3 @@
 find_package(fmt REQUIRED)
-truekeel_library(sim_rov PUBLIC truekeel::marine truekeel::files $<TARGET_NAME_IF_EXISTS:truekeel::pilot>
-                 $<TARGET_NAME_IF_EXISTS:truekeel::urdf> $<TARGET_NAME_IF_EXISTS:truekeel::logs> fmt::fmt)
+truekeel_library(sim_rov PUBLIC truekeel::marine truekeel::files truekeel::pilot
+                 truekeel::urdf truekeel::logs fmt::fmt)
