@@ -176,7 +176,9 @@ def test_bad_input_is_refused_with_nothing_written(cli, tmp_path, nominal, guard
     rocking = driving(20, roll=lambda t: 0.2 * math.sin(t))
     write(tmp_path / "reversed.csv", [[t, -wx, *rest] for t, wx, *rest in rocking])
     write(tmp_path / "dead.csv", [[row[0], 0, 0, 0, *row[4:]] for row in rocking])
+    write(tmp_path / "slanted.csv", driving(20, roll=lambda t: 0.35))
     for arguments, words in [
+        (["train", "slanted.csv", "--out", "g"], "20 degrees off"),
         (["train", "reversed.csv", "--out", "g"], "reversed.csv: the gyro turns against"),
         (["train", "dead.csv", "--out", "g"], "dead.csv: the gyro never changes"),
         (["train", "absent.csv", "--out", "g"], "absent.csv"),

@@ -11,6 +11,7 @@
 #include "truekeel/core/text.hpp"
 #include "truekeel/core/version.hpp"
 #include "truekeel/files/settings.hpp"
+#include "truekeel/guard/margin.hpp"
 #include "truekeel/logs/mounting.hpp"
 
 namespace truekeel::commands {
@@ -126,6 +127,24 @@ void find_mounting(const std::vector<logs::Log>& found, const logs::Options& rea
   vehicle.mount.assign(rpy.begin(), rpy.end());
 }
 
+/// Gravity cannot tell a slanted bracket from sloping ground, and a wrong guess shifts the limits.
+Mat3 mounting_by_gravity(std::span<const Trace> runs, const std::string& name,
+                         const Context& context) {
+  const Vec3 gravity = study::usual_gravity(runs);
+  Mat3 R_BS = study::levelling(gravity);
+  const Vec3 up = R_BS * gravity;
+  const double offset = degrees(guard::tilt_of(up));
+  if (!(offset > 5)) return R_BS;
+  const Mat3 slanted = rotation_exp(radians(offset) * up.cross(Vec3::UnitZ()).normalized()) * R_BS;
+  const std::string doubt = fmt::format(
+      "{}: gravity is mostly {:.0f} degrees off the IMU's axis; give --mount {} if the IMU is "
+      "slanted, or --mount {} if the ground was",
+      name, offset, logs::mounting_text(slanted), logs::mounting_text(R_BS));
+  if (offset > 15) throw InputError(doubt);
+  context.warn(doubt + ", as is now assumed");
+  return R_BS;
+}
+
 std::vector<Trace> read_runs(const std::vector<logs::Log>& found, const logs::Options& reading,
                              guard::Vehicle& vehicle, const Context& context) {
   std::vector<logs::Loaded> loaded(found.size());
@@ -150,7 +169,7 @@ std::vector<Trace> read_runs(const std::vector<logs::Log>& found, const logs::Op
   for (std::size_t i = 0; i < found.size(); ++i) {
     append_block(runs[i], std::exchange(loaded[i].trace, {}), logged);
   }
-  const Mat3 R_BS = vehicle.mount.empty() ? study::levelling(study::usual_gravity(runs))
+  const Mat3 R_BS = vehicle.mount.empty() ? mounting_by_gravity(runs, found[0].name, context)
                                           : rotation_from_rpy(Vec3(vehicle.mount.data()));
   for (std::size_t i = 0; i < found.size(); ++i) {
     const Vec3 gravity = study::usual_gravity({&runs[i], 1});
