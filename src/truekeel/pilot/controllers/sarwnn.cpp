@@ -10,6 +10,9 @@ using Network = SarwnnGains::Network;
 // Ks + bu / delta at the paper's values. 'stiffness' and 'damping' are scaled by this constant, so
 // that changing those three changes the loop as it does in the paper.
 constexpr double paper_slope = 5.5;
+// The sum of the rules' squared firings at rest. With it, one linear rule learns as fast as they
+// do.
+constexpr double wavelet_gain = 0.4;
 
 }  // namespace
 
@@ -90,7 +93,8 @@ double Sarwnn::network_output(const WaveletNetwork::Inputs& inputs, int axis, do
   if (gains_.network == Network::linear) {
     auto weights = network.parameters.weights.row(0);
     const double output = weights.dot(inputs);
-    weights += dt * rate.weights * (s * inputs.transpose() - rate.leakage * std::abs(s) * weights);
+    weights += dt * wavelet_gain * rate.weights *
+               (s * inputs.transpose() - rate.leakage * std::abs(s) * weights);
     weights = weights.cwiseMax(-10).cwiseMin(10);
     return output;
   }

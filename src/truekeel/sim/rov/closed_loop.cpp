@@ -92,7 +92,11 @@ class Flight {
     sensed_.clear();
     for (int i = 1; i <= steps_; ++i) {
       const Nanos next = from + (to - from) * i / steps_;
-      plant_.step(demand_, pilot_.arm_reference(to_seconds(now - from)), to_seconds(next - now));
+      if (pilot_.craft().model.arm) {
+        plant_.step(demand_, pilot_.arm_reference(to_seconds(now - from)), to_seconds(next - now));
+      } else {
+        plant_.step(demand_, to_seconds(next - now));
+      }
       sense(next);
       now = next;
     }
