@@ -18,7 +18,8 @@ prepare_metadata_for_build_wheel = build.prepare_metadata_for_build_wheel
 
 def enter_pixi_environment() -> None:
     listing = subprocess.check_output(["./dev", "run", "env", "-0"], env=without_pip_paths())
-    os.environ.update(entry.split("=", 1) for entry in os.fsdecode(listing).split("\0") if entry)
+    for name, _, value in (entry.partition("=") for entry in os.fsdecode(listing).split("\0")[:-1]):
+        os.environ[name] = value
 
 
 def without_pip_paths() -> dict[str, str]:

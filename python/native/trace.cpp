@@ -44,8 +44,9 @@ nb::bytes packed(const std::vector<Scalar>& numbers) {
 template <class Scalar>
 std::vector<Scalar> unpacked(nb::handle state) {
   const auto bytes = nb::cast<nb::bytes>(state);
-  const auto* first = static_cast<const Scalar*>(bytes.data());
-  return {first, first + bytes.size() / sizeof(Scalar)};
+  std::vector<Scalar> numbers(bytes.size() / sizeof(Scalar));
+  std::copy_n(static_cast<const Scalar*>(bytes.data()), numbers.size(), numbers.begin());
+  return numbers;
 }
 
 nb::tuple pickled(const Trace& trace) {

@@ -6,6 +6,10 @@
 #include "truekeel/study/campaign.hpp"
 
 namespace truekeel::commands {
+
+/// What `train --set` may change; defined beside that command.
+std::vector<FieldInfo> train_settings();
+
 namespace {
 
 struct Subject {
@@ -30,6 +34,7 @@ std::vector<Subject> subjects() {
   for (const Simulator& simulator : all_simulators())
     all.push_back({simulator.task.name, simulator.settings});
   all.push_back({"gains", gains});
+  all.push_back({"train", train_settings});
   all.push_back({"campaign", [] { return describe<study::Campaign>(); }});
   return all;
 }

@@ -243,6 +243,11 @@ Result train(const Options& options, const Context& context) {
 
 }  // namespace
 
+std::vector<FieldInfo> train_settings() {
+  study::GuardRecipe recipe;
+  return describe(Settable{&recipe});
+}
+
 Command train_command() {
   return make_command<Options, train>("train", "logs",
                                       "Train and calibrate a guard on logs of nominal driving");
