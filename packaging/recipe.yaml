@@ -21,7 +21,6 @@ requirements:
     - plotly 7.1.*
     - eigen 5.0.*
     - libmujoco 3.12.*
-    - libgl-devel
     - libhwy 1.4.*
     - cli11 2.*
     - fmt 12.*
@@ -36,7 +35,7 @@ requirements:
     - libsqlite 3.*
   run: [python, numpy, libstdcxx >=15, libgcc >=15]
   ignore_run_exports:
-    from_package: [libgl-devel, tomlplusplus, numpy]
+    from_package: [tomlplusplus, numpy]
 
 about:
   license: MIT

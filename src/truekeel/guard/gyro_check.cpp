@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "truekeel/core/rotation.hpp"
+
 namespace truekeel::guard {
 namespace {
 

@@ -1,9 +1,8 @@
-#include <mujoco/mujoco.h>
-
 #include "support/support.hpp"
 #include "truekeel/core/error.hpp"
 #include "truekeel/files/settings.hpp"
 #include "truekeel/sim/rover/drive.hpp"
+#include "truekeel/sim/rover/mujoco.hpp"
 #include "truekeel/sim/rover/reference_plant.hpp"
 #include "truekeel/sim/rover/tilt_table.hpp"
 

@@ -162,6 +162,7 @@ Result tune(const Options& options, const Context& context) {
     if (absolute != nullptr && absolute->items().empty()) tuned.gains.erase(key);
   }
   std::vector<std::string> names;
+  names.reserve(options.scenarios.size());
   for (const Value& scenario : options.scenarios) names.push_back(short_name(scenario));
   file.write(
       fmt::format("# {} tuned on {}{}\n# truekeel {}: {} trials of {} runs, on seeds from {}\n{}",

@@ -1,11 +1,10 @@
 #include "truekeel/sim/rover/engine.hpp"
 
-#include <mujoco/mujoco.h>
-
 #include <array>
 #include <mutex>
 
 #include "truekeel/core/error.hpp"
+#include "truekeel/sim/rover/mujoco.hpp"
 
 namespace truekeel::sim::rover {
 namespace {

@@ -1,11 +1,10 @@
 #include "truekeel/sim/rover/plant.hpp"
 
-#include <mujoco/mujoco.h>
-
 #include <algorithm>
 
 #include "truekeel/core/error.hpp"
 #include "truekeel/sim/rover/mjcf.hpp"
+#include "truekeel/sim/rover/mujoco.hpp"
 
 namespace truekeel::sim::rover {
 namespace {

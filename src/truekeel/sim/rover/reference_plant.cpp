@@ -1,8 +1,7 @@
 #include "truekeel/sim/rover/reference_plant.hpp"
 
-#include <mujoco/mujoco.h>
-
 #include "truekeel/sim/rover/mjcf.hpp"
+#include "truekeel/sim/rover/mujoco.hpp"
 
 namespace truekeel::sim::rover {
 
