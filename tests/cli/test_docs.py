@@ -27,7 +27,8 @@ def test_commands_run_and_links_lead_somewhere(page, tmp_path):
     text = page.read_text()
     for language, code in re.findall(r"^```(sh|python)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
         run([*RUNNERS[language], code], tmp_path)
-    for target in re.findall(r"\]\((?!https?:|#)([^)# ]+)[^)]*\)", text):
+    prose = re.sub(r"```.*?```", "", text, flags=re.DOTALL)
+    for target in re.findall(r"\]\((?!https?:|#)([^)# ]+)[^)]*\)", prose):
         assert (page.parent / target).exists(), target
 
 
