@@ -8,7 +8,7 @@ source:
 build:
   script:
     - cmake -S . -B package-build -G Ninja -DCMAKE_INSTALL_PREFIX="$PREFIX" -DCMAKE_PREFIX_PATH="$PREFIX"
-      -DPython_EXECUTABLE="$PYTHON" -DTRUEKEEL_PYTHON=ON -DTRUEKEEL_PRECOMPILE=ON
+      -DPython_EXECUTABLE="$PYTHON" -DTRUEKEEL_PYTHON=ON -DTRUEKEEL_PRECOMPILE=ON -DCYCLONE_IDLC=OFF
     - cmake --build package-build -j "$CPU_COUNT"
     - cmake --install package-build
 

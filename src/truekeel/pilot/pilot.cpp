@@ -22,7 +22,7 @@ bool at_a_limit(const Thrusts& thrusts, const Allocator& allocator) {
          (thrusts.array() < 0.98 * allocator.lowest().array()).any();
 }
 
-const PilotSettings& checked(const PilotSettings& settings) {
+PilotSettings checked(const PilotSettings& settings) {
   validate(settings);
   return settings;
 }
