@@ -123,6 +123,7 @@ Minimum minimise_cmaes(const std::function<std::vector<double>(const std::vector
   while (best.evaluations < budget) {
     std::vector<VecX> steps(std::min(strategy.population(), budget - best.evaluations));
     std::vector<Point> points;
+    points.reserve(steps.size());
     for (VecX& step : steps) points.push_back(strategy.point(step = strategy.draw(random)));
     const std::vector<double> scores = score(points);
     if (best.evaluations == budget) break;

@@ -11,6 +11,7 @@ guard::EdgeAngles tilt_table(const Rover& rover, double wheel_angle) {
   plant.reset({wheel_angle, wheel_angle, wheel_angle, wheel_angle});
   const Plant::Snapshot level = plant.snapshot();
   std::vector<double> arm_angles;
+  arm_angles.reserve(rover.vehicle.arm.size());
   for (const guard::ArmLink& link : rover.vehicle.arm) arm_angles.push_back(link.angle);
 
   const auto tip_angle = [&](const Vec3& downhill) {
