@@ -8,7 +8,6 @@
 namespace truekeel::sim::rov {
 namespace {
 
-using marine::JointState;
 using marine::stacked;
 using marine::Thrusts;
 using marine::Vehicle;
