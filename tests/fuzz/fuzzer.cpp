@@ -1,5 +1,8 @@
-// libFuzzer's entry points. PARSER names the target, and SCRATCH a folder for its input file.
+// libFuzzer's entry points. PARSER names the target, SCRATCH a folder for its input file, and
+// CPU_SECONDS how long to run: libFuzzer's own limit is in wall time, which a busy machine wastes.
+#include <csignal>
 #include <cstdlib>
+#include <ctime>
 #include <fstream>
 
 #include "../logs/samples.hpp"
@@ -10,6 +13,7 @@ namespace samples = truekeel::logs::samples;
 
 const std::string parser = std::getenv("PARSER");
 const std::filesystem::path scratch = std::getenv("SCRATCH");
+const std::clock_t cpu_limit = std::stol(std::getenv("CPU_SECONDS")) * CLOCKS_PER_SEC;
 
 }  // namespace
 
@@ -25,5 +29,6 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** argv) {
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   samples::exercise(parser, {data, size}, scratch / parser);
+  if (std::clock() > cpu_limit) std::raise(SIGUSR1);  // libFuzzer's request to finish.
   return 0;
 }
