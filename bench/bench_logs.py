@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import Row, best_cpu_s, run
+from harness import Row, best_cpu_s, data_folder, run
 from mcap.writer import CompressionType
 from mcap.writer import Writer as McapWriter
 from numpy.typing import NDArray
@@ -96,12 +96,16 @@ def chunks_of(path: Path) -> Iterator[bytes]:
         at = end
 
 
-def decompression_s(path: Path, codec: str) -> float:
-    files = []
-    for i, chunk in enumerate(chunks_of(path)):
-        files.append(path.with_suffix(f".{i}"))
-        files[-1].write_bytes(chunk)
-    return float(run("logs_bench", codec, *files).stdout)
+def compressed_row(name: str, path: Path, codec: str, count: int) -> Row:
+    with tempfile.TemporaryDirectory() as folder:
+        files = []
+        for i, chunk in enumerate(chunks_of(path)):
+            files.append(Path(folder) / str(i))
+            files[-1].write_bytes(chunk)
+        work = f"{codec}+crc" if path.suffix == ".mcap" else codec
+        ours = float(run("logs_bench", path).stdout) * 1e9 / count
+        bare = float(run("logs_bench", work, *files).stdout) * 1e9 / count
+    return Row(name, ours, "ns/message", bare, f"bare {work}", 1 / 1.5)
 
 
 def bag_rows(folder: Path) -> Iterator[Row]:
@@ -114,15 +118,16 @@ def bag_rows(folder: Path) -> Iterator[Row]:
         for codec in codecs:
             path = folder / f"{kind}-{codec}{suffix}"
             write(path, codec)
+            if codec != "none":
+                yield compressed_row(f"logs-{kind}-{codec}", path, codec, MESSAGES)
+                continue
             ours = float(run("logs_bench", path).stdout) * per_message
-            if codec == "none":
-                peer = best_cpu_s(partial(read_with_rosbags, path)) * per_message
-                yield Row(f"logs-{kind}", ours, "ns/message", peer, "rosbags", 20)
-            else:
-                peer = decompression_s(path, codec) * per_message
-                yield Row(
-                    f"logs-{kind}-{codec}", ours, "ns/message", peer, f"bare {codec}", 1 / 1.5
-                )
+            peer = best_cpu_s(partial(read_with_rosbags, path)) * per_message
+            yield Row(f"logs-{kind}", ours, "ns/message", peer, "rosbags", 20)
+    if data := data_folder():
+        husky = data / "formats" / "husky_converted"
+        yield compressed_row("logs-husky-lz4", husky / "ros1_lz4.bag", "lz4", 2000)
+        yield compressed_row("logs-husky-zstd", husky / "mcap_zstd/mcap_zstd.mcap", "zstd", 2000)
 
 
 def write_csv(path: Path, count: int, digits: int) -> Path:

@@ -1,7 +1,10 @@
 // logs_bench LOG: the least CPU seconds that streaming its IMU takes.
-// logs_bench CODEC CHUNK...: the same for loading and decompressing these chunks.
+// logs_bench CODEC[+crc] CHUNK...: the same for loading and decompressing these chunks, and for the
+// checksum that MCAP keeps beside each.
 #include <bzlib.h>
+#include <libdeflate.h>
 #include <lz4frame.h>
+#include <malloc.h>
 #include <zstd.h>
 
 #include <iostream>
@@ -30,25 +33,32 @@ double decompression_s(std::string_view codec, std::span<char*> paths) {
   ZSTD_DCtx* zstd = ZSTD_createDCtx();
   LZ4F_dctx* lz4 = nullptr;
   LZ4F_createDecompressionContext(&lz4, LZ4F_VERSION);
-  const auto decompress = [&](const char* path) {
-    std::string chunk = files::read_file(path);
+  const auto decompress = [&](std::string chunk) -> std::size_t {
     std::size_t used = chunk.size();
     std::size_t size = out.size();
-    if (codec == "zstd")
-      return ZSTD_isError(ZSTD_decompressDCtx(zstd, out.data(), size, chunk.data(), used)) == 0;
-    if (codec == "lz4")
-      return LZ4F_decompress(lz4, out.data(), &size, chunk.data(), &used, nullptr) == 0;
+    if (codec.starts_with("zstd"))
+      return ZSTD_decompressDCtx(zstd, out.data(), size, chunk.data(), used);
+    if (codec.starts_with("lz4"))
+      return LZ4F_decompress(lz4, out.data(), &size, chunk.data(), &used, nullptr) == 0 ? size : 0;
     auto room = static_cast<unsigned>(size);
-    return BZ2_bzBuffToBuffDecompress(out.data(), &room, chunk.data(), used, 0, 0) == BZ_OK;
+    const int status = BZ2_bzBuffToBuffDecompress(out.data(), &room, chunk.data(), used, 0, 0);
+    return status == BZ_OK ? room : 0;
   };
   return least_cpu_s([&] {
-    if (!std::ranges::all_of(paths, decompress)) throw std::runtime_error("a chunk is damaged");
+    for (const char* path : paths) {
+      const std::size_t size = decompress(files::read_file(path));
+      if (size == 0 || size > out.size()) throw std::runtime_error("a chunk is damaged");
+      if (codec.ends_with("+crc")) libdeflate_crc32(0, out.data(), size);
+    }
   });
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
+  // Bare decompression reuses its buffer, so the reader too keeps its pages from repeat to repeat.
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
   if (argc > 2) {
     std::cout << decompression_s(argv[1], {argv + 2, argv + argc});
     return 0;

@@ -70,6 +70,11 @@ std::vector<std::string> chosen_topics(const Options& options, std::string_view 
 Outlet::Outlet(Collector& collector, Stream& stream, std::string source)
     : collector_(collector), stream_(stream), summary_{stream.name, std::move(source)} {}
 
+void Outlet::resize(std::size_t rows) {
+  stream_.stamps.resize(rows);
+  stream_.values.resize(rows * stream_.width());
+}
+
 Nanos Outlet::usual_step() {
   constexpr std::size_t remembered = 63;
   const std::size_t stride = 1 + stream_.size() / remembered;
@@ -103,6 +108,7 @@ bool Outlet::take_if_regular(Nanos longest) {
 }
 
 void Outlet::screen(std::vector<Event>& events) {
+  resize(std::exchange(rows_, 0));
   // Beams that take turns share no rhythm, and two of them may share a stamp.
   const bool sparse =
       stream_.name == "range" || stream_.name == "joints" || stream_.name == "table";
@@ -147,8 +153,7 @@ void Outlet::screen(std::vector<Event>& events) {
     }
     ++kept;
   }
-  stream_.stamps.resize(kept);
-  stream_.values.resize(kept * width);
+  resize(kept);
 }
 
 Collector::Collector(const Log& log, const Options& options, const Wanted& wanted,
@@ -193,7 +198,6 @@ void Collector::flush() {
     }
   }
   consume_(block_);
-  for (Stream& stream : block_.streams) stream.clear();
   block_.events.clear();
   values_in_block_ = 0;
 }

@@ -28,8 +28,9 @@ class Outlet {
  public:
   Outlet(Collector& collector, Stream& stream, std::string source);
 
+  /// `row` has a value for each channel.
   void push(Nanos stamp, std::span<const double> row);
-  void push(Nanos stamp, std::initializer_list<double> row) {
+  [[gnu::always_inline]] void push(Nanos stamp, std::initializer_list<double> row) {
     push(stamp, {row.begin(), row.end()});
   }
   /// For a row that the reader has already left out.
@@ -38,6 +39,7 @@ class Outlet {
  private:
   friend class Collector;
 
+  void resize(std::size_t rows);
   /// Drops duplicates and invalid rows from the block, and notes its breaks.
   void screen(std::vector<Event>& events);
   /// Most blocks have nothing to drop or note.
@@ -46,6 +48,7 @@ class Outlet {
 
   Collector& collector_;
   Stream& stream_;
+  std::size_t rows_ = 0;  ///< Pushed in this block. The stream's other rows are spare room.
   StreamSummary summary_;
   std::size_t invalid_ = 0;
   double unbroken_s_ = 0;
@@ -91,11 +94,14 @@ class Collector {
   ImuPlausibility imu_;
 };
 
-inline void Outlet::push(Nanos stamp, std::span<const double> row) {
+[[gnu::always_inline]] inline void Outlet::push(Nanos stamp, std::span<const double> row) {
   constexpr std::size_t values_per_block = 16384;
   if (!is_stamp(stamp)) return void(++invalid_);
-  stream_.stamps.push_back(stamp);
-  stream_.values.insert(stream_.values.end(), row.begin(), row.end());
+  if (rows_ == stream_.stamps.size()) resize(rows_ + rows_ / 8 + 16);
+  stream_.stamps[rows_] = stamp;
+  double* value = stream_.values.data() + rows_++ * row.size();
+#pragma GCC unroll 6
+  for (const double given : row) *value++ = given;
   collector_.values_in_block_ += row.size();
   if (collector_.values_in_block_ >= values_per_block) collector_.flush();
 }

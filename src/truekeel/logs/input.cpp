@@ -124,9 +124,10 @@ void Input::fill(std::size_t count) {
   if (begin_ > 0) std::memmove(buffer_.get(), buffer_.get() + begin_, end_ - begin_);
   end_ -= std::exchange(begin_, 0);
   while (end_ < count) {
-    // Growing only as bytes arrive, a false length costs no memory.
-    if (capacity_ - end_ < least_read) {
-      capacity_ = std::min(2 * capacity_, count) + 2 * least_read;
+    // Growing only for bytes that have arrived or are in the file, a false length costs no memory.
+    const std::size_t needed = inner_ ? end_ : std::min<std::uint64_t>(count, size_ - offset_);
+    if (capacity_ < needed + least_read) {
+      capacity_ = (inner_ ? std::min(2 * capacity_, count) : needed + needed / 8) + 2 * least_read;
       auto larger = std::make_unique_for_overwrite<char[]>(capacity_);
       std::copy_n(buffer_.get(), end_, larger.get());
       buffer_ = std::move(larger);

@@ -53,21 +53,22 @@ void ImuPlausibility::close_window() {
   samples_ += window_.samples;
   accel_sum_ += window_.sum.tail<3>();
   rate_squares_ += window_.rate_squares;
-  const Vec6 mean = window_.sum / window_.samples;
+  const Vec6 mean = window_.sum * (1 / window_.samples);
   const double gravity = mean.tail<3>().norm();
+  const Vec3 up = mean.tail<3>() * (gravity > 0 ? 1 / gravity : 0);
   const auto* band = std::ranges::find_if(
       wrong_gravity, [&](const Band& b) { return gravity >= b.low && gravity <= b.high; });
   if (band != wrong_gravity.end()) ++in_band_[band - wrong_gravity.begin()];
 
   const Nanos step = window_.start - before_.start;
-  if (before_.samples > 0 && step > 0 && step < 2 * window_length) {
-    const Vec3 up = mean.tail<3>().normalized();
-    const Vec3 rate = (mean.head<3>() + before_.sum.head<3>() / before_.samples) / 2;
-    gyro_tilts_ += rate.cross(up).norm() * to_seconds(step);
-    tilted_s_ += to_seconds(step);
-    accel_tilts_ += (up - before_.sum.tail<3>().normalized()).norm();
+  if (windows_ > 1 && step > 0 && step < 2 * window_length) {
+    const double step_s = static_cast<double>(step) * 1e-9;
+    gyro_tilts_ += (mean.head<3>() + before_.rate).cross(up).norm() / 2 * step_s;
+    tilted_s_ += step_s;
+    accel_tilts_ += (up - before_.up).norm();
   }
-  before_ = std::exchange(window_, {});
+  before_ = {window_.start, mean.head<3>(), up};
+  window_.samples = 0;
 }
 
 std::optional<Contradiction> ImuPlausibility::accelerometer() const {

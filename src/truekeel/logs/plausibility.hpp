@@ -42,8 +42,14 @@ class ImuPlausibility {
     double rate_squares = 0;
   };
 
+  struct ClosedWindow {
+    Nanos start = 0;
+    Vec3 rate = Vec3::Zero();
+    Vec3 up = Vec3::Zero();
+  };
+
   Window window_;
-  Window before_;
+  ClosedWindow before_;
   double samples_ = 0;
   Vec3 accel_sum_ = Vec3::Zero();
   std::size_t windows_ = 0;

@@ -38,7 +38,7 @@ class Cursor {
   explicit Cursor(Bytes bytes) : rest_(bytes) {}
 
   Bytes take(std::size_t count) {
-    if (count > rest_.size()) {
+    if (count > rest_.size()) [[unlikely]] {
       ok_ = false;
       return rest_ = {};
     }

@@ -10,21 +10,34 @@ namespace truekeel::wire::ros {
 
 enum class Encoding : std::uint8_t { cdr, ros1 };
 
-/// Stands for so many doubles that a reader has no use for.
-template <std::size_t Doubles>
-struct Skipped {};
+/// A run of doubles left in the message's bytes, for a reader that needs only a few of them.
+template <std::size_t N>
+struct Doubles {
+  Bytes bytes;
+  bool swapped = false;
+
+  double operator[](std::size_t i) const {
+    const auto value = load<double>(&bytes[i * sizeof(double)]);
+    if (swapped) [[unlikely]]
+      return byte_swapped(value);
+    return value;
+  }
+};
+
+inline constexpr std::size_t cdr_prefix_size = 4;
+inline constexpr unsigned little_endian_cdr = 1;
 
 class Decoder {
  public:
-  Decoder(Bytes bytes, Encoding encoding) : cursor_(bytes), cdr_(encoding == Encoding::cdr) {
-    if (!cdr_) return;
-    // Plain CDR is 0 (big-endian) or 1; plain XCDR2, which aligns to four at most, is 6 or 7.
-    const unsigned kind = byte_swapped(cursor_.get<std::uint16_t>());
-    cursor_.take(2);
-    valid_ = kind <= 1 || kind == 6 || kind == 7;
-    swapped_ = kind % 2 == 0;
-    widest_ = kind <= 1 ? 8 : 4;
-    size_ = cursor_.rest().size();
+  /// `kind` is from CDR's prefix, which `body` follows. Plain CDR is 0 (big-endian) or 1; plain
+  /// XCDR2, which aligns to four at most, is 6 or 7.
+  Decoder(Bytes body, Encoding encoding, unsigned kind)
+      : cursor_(body),
+        cdr_(encoding == Encoding::cdr),
+        valid_(kind <= 1 || kind == 6 || kind == 7),
+        swapped_(kind % 2 == 0),
+        size_(body.size()) {
+    if (cdr_) widest_ = kind <= 1 ? 8 : 4;
   }
 
   void operator()(auto&... fields) { (read(fields), ...); }
@@ -50,9 +63,9 @@ class Decoder {
     if (swapped_) std::ranges::transform(values, values.begin(), byte_swapped<double>);
   }
   template <std::size_t N>
-  void read(Skipped<N>& /*unused*/) {
+  void read(Doubles<N>& values) {
     align(sizeof(double));
-    cursor_.take(N * sizeof(double));
+    values = {cursor_.take(N * sizeof(double)), swapped_};
   }
   template <class T>
   void read(std::vector<T>& values) {
@@ -80,10 +93,10 @@ class Decoder {
 
   Cursor cursor_;
   bool cdr_;
-  bool valid_ = true;
-  bool swapped_ = false;
+  bool valid_;
+  bool swapped_;
+  std::size_t size_;
   std::size_t widest_ = 1;
-  std::size_t size_ = 0;
 };
 
 /// Little-endian CDR.
@@ -129,9 +142,19 @@ class Encoder {
 template <class Message>
 [[nodiscard, gnu::flatten]] bool decode(Bytes bytes, Message& message,
                                         Encoding encoding = Encoding::cdr) {
-  Decoder decoder(bytes, encoding);
-  message.fields(decoder);
-  return decoder.ok();
+  const auto decode_as = [&](Encoding known, unsigned kind) {
+    Decoder decoder(bytes, known, kind);
+    message.fields(decoder);
+    return decoder.ok();
+  };
+  // Spelling out the two usual cases lets the compiler drop their swapping and most alignment.
+  if (encoding == Encoding::ros1) return decode_as(Encoding::ros1, little_endian_cdr);
+  if (bytes.size() < cdr_prefix_size) return false;
+  const unsigned kind = byte_swapped(load<std::uint16_t>(&bytes.front()));
+  bytes.remove_prefix(cdr_prefix_size);
+  if (kind == little_endian_cdr) [[likely]]
+    return decode_as(Encoding::cdr, little_endian_cdr);
+  return decode_as(Encoding::cdr, kind);
 }
 
 /// Replaces `out` with the message in CDR.

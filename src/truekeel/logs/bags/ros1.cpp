@@ -34,6 +34,13 @@ T number(Bytes header, Bytes name_and_sign) {
   return Cursor(field(header, name_and_sign)).get<T>();
 }
 
+Nanos load_time(const char* at) {
+  return wire::load<uint32_t>(at) * nanos_per_second + wire::load<uint32_t>(at + 4);
+}
+
+/// Of a message's header that holds "op", "conn" and "time" alone.
+constexpr std::size_t usual_header_size = 38;
+
 /// The fields that every message has, found in one pass.
 struct MessageHeader {
   explicit MessageHeader(Bytes header) {
@@ -42,15 +49,15 @@ struct MessageHeader {
       if (entry.size() == 4 && entry.starts_with("op=")) kind = wire::load<Kind>(&entry[3]);
       if (entry.size() == 9 && entry.starts_with("conn="))
         connection = wire::load<uint32_t>(&entry[5]);
-      if (entry.size() == 13 && entry.starts_with("time=")) {
-        time = wire::load<uint32_t>(&entry[5]) * nanos_per_second + wire::load<uint32_t>(&entry[9]);
-      }
+      ends_with_time = entry.size() == 13 && entry.starts_with("time=");
+      if (ends_with_time) time = load_time(&entry[5]);
     }
   }
 
   std::optional<Kind> kind;
   std::optional<uint32_t> connection;
   Nanos time = 0;
+  bool ends_with_time = false;
 };
 
 class Ros1Reader {
@@ -139,17 +146,35 @@ class Ros1Reader {
     for (Cursor cursor(records); !cursor.rest().empty();) {
       const Bytes header = cursor.counted<uint32_t>();
       const Bytes data = cursor.counted<uint32_t>();
-      if (!cursor.ok() || !take(header, data)) return false;
+      if (!cursor.ok() || !(take_as_before(header, data) || take(header, data))) return false;
     }
     return true;
   }
 
+  /// Messages come in runs whose headers differ only in the time at their end.
+  bool take_as_before(Bytes header, Bytes data) const {
+    if (last_handler_ == nullptr || header.size() != usual_header_size ||
+        std::memcmp(header.data(), before_time_.data(), before_time_.size()) != 0) {
+      return false;
+    }
+    if (*last_handler_) (*last_handler_)(load_time(&header[before_time_.size()]), data);
+    return true;
+  }
+
+  void remember(Bytes header, const Handler& handler) {
+    if (header.size() != usual_header_size) return;
+    std::memcpy(before_time_.data(), header.data(), before_time_.size());
+    last_handler_ = &handler;
+  }
+
   bool take(Bytes header, Bytes data) {
-    const auto [kind, connection, time] = MessageHeader(header);
+    const auto [kind, connection, time, ends_with_time] = MessageHeader(header);
     if (!connection || (kind != Kind::message && kind != Kind::connection)) return false;
     const auto found = handlers_.find(*connection);
     if (found != handlers_.end()) {
-      if (kind == Kind::message && found->second) found->second(time, data);
+      if (kind != Kind::message) return true;
+      if (ends_with_time) remember(header, found->second);
+      if (found->second) found->second(time, data);
     } else if (kind == Kind::message) {
       undeclared_ = true;
     } else {
@@ -164,6 +189,8 @@ class Ros1Reader {
   const Visitor& visitor_;
   Unpacker unpacker_;
   std::map<uint32_t, Handler> handlers_;  ///< By connection.
+  const Handler* last_handler_ = nullptr;
+  std::array<char, usual_header_size - 8> before_time_{};  ///< Of that handler's last header.
   uint64_t index_position_ = 0;
   uint32_t connection_count_ = 0;
   uint32_t chunk_count_ = 0;

@@ -24,15 +24,12 @@ bool points_down(std::string_view frame) {
 
 /// What the IMU's stream takes of a message, which spares copying the rest.
 struct ImuReadings {
+  /// Where each vector starts in `values`. Its covariance follows it.
+  static constexpr std::size_t gyro = 13, accel = 25;
+
   ros::Header header;
-  ros::Vector3 angular_velocity{}, linear_acceleration{};
-  double angular_variance = 0, linear_variance = 0;
-  void fields(auto& io) {
-    ros::Skipped<13> orientation;
-    ros::Skipped<8> covariances;
-    io(header, orientation, angular_velocity, angular_variance, covariances, linear_acceleration,
-       linear_variance, covariances);
-  }
+  ros::Doubles<37> values;
+  void fields(auto& io) { io(header, values); }
 };
 
 /// Turns the topics of a recording into streams.
@@ -108,13 +105,13 @@ class Player {
         collector_.open("imu", topic + (gyro != 1 || accel != 1 ? ", scaled by --units" : ""));
     imu_clock_offset_.reset();
     on_stamped<ImuReadings>(topic, [=, this](Nanos stamp, const ImuReadings& message) {
-      if (message.angular_variance == -1 || message.linear_variance == -1) {
+      const auto w = [&](std::size_t i) { return message.values[ImuReadings::gyro + i]; };
+      const auto a = [&](std::size_t i) { return message.values[ImuReadings::accel + i]; };
+      if (w(3) == -1 || a(3) == -1) [[unlikely]] {
         return warn(topic + " has messages without a gyro or an accelerometer; they are left out");
       }
-      const ros::Vector3& w = message.angular_velocity;
-      const ros::Vector3& a = message.linear_acceleration;
       out->push(stamp,
-                {gyro * w[0], gyro * w[1], gyro * w[2], accel * a[0], accel * a[1], accel * a[2]});
+                {gyro * w(0), gyro * w(1), gyro * w(2), accel * a(0), accel * a(1), accel * a(2)});
     });
   }
 

@@ -29,7 +29,7 @@ Bytes cut_lz4_block(Bytes frame) {
 
 }  // namespace
 
-Unpacker::Unpacker(Path path) : path_(std::move(path)), zstd_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
+Unpacker::Unpacker(Path path) : path_(std::move(path)) {
   LZ4F_dctx* context = nullptr;
   LZ4F_createDecompressionContext(&context, LZ4F_VERSION);
   lz4_.reset(context, LZ4F_freeDecompressionContext);
@@ -64,6 +64,7 @@ std::optional<Bytes> Unpacker::unpack_frame(Bytes packed) {
 }
 
 Unpacker::Outcome Unpacker::zstd(Bytes packed, std::size_t size, bool cut) {
+  if (!zstd_) zstd_.reset(ZSTD_createDCtx(), ZSTD_freeDCtx);
   if (!cut) {
     const std::size_t got =
         ZSTD_decompressDCtx(zstd_.get(), buffer_.get(), size, packed.data(), packed.size());
