@@ -127,21 +127,24 @@ void add_pooled_entries(Comparison& comparison) {
   }
 }
 
-Value json_row(const Entry& entry, const Entry& rival) {
+Value json_row(const Simulator& simulator, const Entry& entry, const Entry& rival) {
   Value row = Value::table({{"scenario", entry.scenario},
                             {"with", entry.with},
                             {"runs", entry.outcomes.size()},
                             {"failed", study::count_failures(entry.outcomes)},
                             {"metrics", Value::table()}});
   for (const study::Pooled& metric : study::pool(entry.outcomes)) {
-    row["metrics"][metric.name] = study::interval_value(metric.interval);
+    const auto bounded = [&](const study::Interval& interval) {
+      return study::interval_value(simulator.bounded(metric.name, interval));
+    };
+    row["metrics"][metric.name] = bounded(metric.interval);
     row["metrics"][metric.name]["runs"] = metric.runs;
     if (&entry == &rival) continue;
     const study::Paired paired = study::pair_up(entry.outcomes, rival.outcomes, metric.name);
     row["paired"][metric.name] =
         Value::table({{"against", rival.with},
                       {"difference", study::interval_value(paired.difference)},
-                      {"ratio", study::interval_value(paired.ratio)}});
+                      {"ratio", bounded(paired.ratio)}});
   }
   return row;
 }
@@ -200,9 +203,7 @@ Result compare(const Options& options, const Context& context) {
   }
   const auto failure =
       std::ranges::find_if(outcomes, [](const Outcome& o) { return !o.error.empty(); });
-  if (study::count_failures(outcomes) == outcomes.size()) {
-    throw std::runtime_error("every run failed; the first: " + failure->error);
-  }
+  if (study::count_failures(outcomes) == outcomes.size()) study::fail_every_run(*failure);
   if (failure != outcomes.end()) {
     context.warn(fmt::format("{} runs failed and are left out of the means; the first: {}",
                              study::count_failures(outcomes), failure->error));
@@ -215,7 +216,8 @@ Result compare(const Options& options, const Context& context) {
   Result result;
   add_pooled_entries(comparison);
   for (std::size_t i = 0; i < comparison.entries.size(); ++i) {
-    result.json["rows"].push(json_row(comparison.entries[i], comparison.rival(i)));
+    result.json["rows"].push(
+        json_row(*comparison.simulator, comparison.entries[i], comparison.rival(i)));
   }
   std::span<const Value> rows = result.json.at("rows").items();
   if (options.scenarios.size() == 1) rows = rows.first(comparison.contenders);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "truekeel/commands/simulator.hpp"
+#include "truekeel/core/cancellation.hpp"
 #include "truekeel/core/rotation.hpp"
 #include "truekeel/files/csv.hpp"
 #include "truekeel/files/settings.hpp"
@@ -54,6 +55,7 @@ Result simulate(const Options& options, const Context& context) {
   const std::string name = short_name(options.scenario);
   const std::string with = contender_name(options.with, settings);
 
+  const CancellationScope scope(context.is_cancelled);
   const double started = thread_cpu_seconds();
   Run run = simulator.task.run(settings, options.seed, true);
   const double cpu_s = thread_cpu_seconds() - started;

@@ -7,6 +7,11 @@
 
 namespace truekeel::commands {
 
+study::Interval Simulator::bounded(std::string_view metric, study::Interval interval) const {
+  if (interval.low < 0 && std::ranges::count(may_be_negative, metric) == 0) interval.low = 0;
+  return interval;
+}
+
 Choice choose(const Value& scenario, const Value& set, std::string with, std::string guard) {
   return {files::layered(scenario, set), std::move(with), std::move(guard)};
 }

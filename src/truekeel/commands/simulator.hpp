@@ -1,6 +1,7 @@
 #pragma once
 
 #include "truekeel/commands/command.hpp"
+#include "truekeel/study/statistics.hpp"
 
 namespace truekeel::commands {
 
@@ -22,6 +23,13 @@ struct Simulator {
   void (*draw)(const Value& settings, const Run& run, report::Page& page);
   /// The metrics that summary tables show, the most important first.
   std::vector<std::string> headline;
+  /// The metrics that are worse the lower they are.
+  std::vector<std::string> bad_when_low;
+  /// The only metrics that can be below zero.
+  std::vector<std::string> may_be_negative;
+
+  /// `interval` of this metric's mean or ratio, cut at zero if it cannot be below.
+  study::Interval bounded(std::string_view metric, study::Interval interval) const;
 };
 
 std::span<const Simulator> all_simulators();

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <thread>
 
+#include "truekeel/core/cancellation.hpp"
 #include "truekeel/core/error.hpp"
 
 namespace truekeel::study {
@@ -20,17 +21,24 @@ double share(std::size_t done, std::size_t count) {
 
 }  // namespace
 
+void fail_every_run(const Outcome& first) {
+  if (first.refused) throw InputError(first.error);
+  throw std::runtime_error("every run failed; the first: " + first.error);
+}
+
 Value outcome_value(const Outcome& outcome) {
   Value metrics = Value::list();
   for (const Metric& each : outcome.metrics) {
     metrics.push(Value::list(
         std::vector<Value>{each.name, each.value, static_cast<int>(each.kind), each.exposure}));
   }
-  return Value::table({{"metrics", metrics}, {"error", outcome.error}});
+  Value value = Value::table({{"metrics", metrics}, {"error", outcome.error}});
+  if (outcome.refused) value["refused"] = true;
+  return value;
 }
 
 Outcome outcome_from(const Value& value) {
-  Outcome outcome{{}, value.at("error").as_text()};
+  Outcome outcome{{}, value.at("error").as_text(), value.find("refused") != nullptr};
   for (const Value& each : value.at("metrics").items()) {
     const Value& number = each.at("1");  // JSON has no NaN.
     outcome.metrics.push_back(
@@ -57,12 +65,14 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
                   const Context& context, std::string_view what) {
   if (count == 0) return;
   std::atomic<std::size_t> next = 0;
+  std::atomic<bool> abandoned = false;
   std::mutex mutex;
   std::condition_variable finished;
   std::size_t done = 0;
   std::exception_ptr failure;
 
   const auto worker = [&] {
+    const CancellationScope scope([&] { return abandoned.load(); });
     for (std::size_t i = next++; i < count; i = next++) {
       std::exception_ptr error;
       try {
@@ -86,9 +96,11 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
         const double share_done = share(done, count);
         lock.unlock();
         context.progress(what, share_done);
+        check_cancelled();
       }
     } catch (...) {
       next = count;
+      abandoned = true;
       throw;
     }
   }
@@ -101,7 +113,7 @@ Outcome run_job(const Job& job) {
   } catch (const Cancelled&) {
     throw;
   } catch (const std::exception& error) {
-    return {{}, error.what()};
+    return {{}, error.what(), dynamic_cast<const InputError*>(&error) != nullptr};
   }
 }
 

@@ -27,8 +27,12 @@ struct Job {
 
 struct Outcome {
   Metrics metrics;
-  std::string error;  ///< Why the run failed; empty if it did not.
+  std::string error;     ///< Why the run failed; empty if it did not.
+  bool refused = false;  ///< The failure was an InputError.
 };
+
+/// For work in which no run finished. Throws InputError if `first` was refused.
+[[noreturn]] void fail_every_run(const Outcome& first);
 
 /// An outcome as it is stored or sent between machines.
 Value outcome_value(const Outcome& outcome);
@@ -53,7 +57,8 @@ struct Context {
 };
 
 /// Calls work(0) to work(count - 1) on the context's threads. The first exception, or a request to
-/// stop, is thrown once the calls under way have ended. An empty `what` reports no progress.
+/// stop, is thrown once the calls under way have ended; a request also ends them at their next
+/// `check_cancelled`. An empty `what` reports no progress.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work,
                   const Context& context, std::string_view what = {});
 

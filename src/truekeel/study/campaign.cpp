@@ -66,7 +66,8 @@ void Campaign::declare(Fields& f) {
   f.integer("draws", draws, "", {0, most_cases}, "Cases drawn at random; 0 runs the whole grid");
   f.text("metric", metric, "What the report ranks by; by default the simulator's main metric");
   f.choice("worst", worst, {"highest", "lowest"},
-           "The metric's bad end; by default the highest, but the lowest for prevented and lead_s");
+           "The metric's bad end; by default the highest, but the lowest where more is better, as "
+           "for prevented");
   f.raw("set", set, "Settings for every run");
   f.tables("vary", vary, "The settings to vary");
   double grid = 1;

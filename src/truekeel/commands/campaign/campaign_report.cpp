@@ -67,7 +67,7 @@ std::vector<double> write_runs(const files::Path& path, const CampaignRuns& runs
 }
 
 report::Plot effect_plot(const study::Factor& factor, const study::Effect& effect,
-                         const std::string& metric) {
+                         const Simulator& simulator, const std::string& metric) {
   report::Plot plot{.title = factor.key,
                     .y_label = metric,
                     .kind = report::Plot::Kind::chart,
@@ -80,7 +80,7 @@ report::Plot effect_plot(const study::Factor& factor, const study::Effect& effec
     series.x.push_back(factor.range.empty() ? static_cast<double>(series.x.size())
                                             : level.value.as_number());
     series.y.push_back(level.interval.mean);
-    series.low.push_back(level.interval.low);
+    series.low.push_back(simulator.bounded(metric, level.interval).low);
     series.high.push_back(level.interval.high);
   }
   return plot;
@@ -105,13 +105,15 @@ void add_effects(const CampaignRuns& runs, const std::vector<double>& scores,
   if (effects.empty()) return;
   result.tables.push_back(table);
   page.add(table);
-  for (const auto& [factor, effect] : effects) page.add(effect_plot(*factor, effect, metric));
+  for (const auto& [factor, effect] : effects)
+    page.add(effect_plot(*factor, effect, runs.simulator(), metric));
 }
 
 void add_worst(CampaignRuns& runs, const std::vector<double>& scores, const std::string& metric,
                const files::Path& folder, Result& result, report::Page& page) {
   const std::string& end = runs.campaign().worst;
-  const bool lowest = end.empty() ? metric == "prevented" || metric == "lead_s" : end == "lowest";
+  const bool lowest =
+      end.empty() ? std::ranges::count(runs.simulator().bad_when_low, metric) > 0 : end == "lowest";
   const auto badness = [&](double score) {
     return std::isnan(score) ? -HUGE_VAL : lowest ? -score : score;
   };
@@ -135,10 +137,7 @@ void add_worst(CampaignRuns& runs, const std::vector<double>& scores, const std:
 
 Result report_campaign(CampaignRuns& runs, study::ResultStore& store, const files::Path& folder) {
   const Tally all = tally(runs.size(), store);
-  if (all.means.empty()) {
-    throw std::runtime_error("every run failed; the first: " +
-                             all.failures.rows.at(0)[1].as_text());
-  }
+  if (all.means.empty()) study::fail_every_run(store.read(0));
   const std::vector<std::string> measured = names_of(all.means);
   std::string metric = runs.campaign().metric;
   if (metric.empty()) metric = headline_metrics(runs.simulator(), measured).front();

@@ -27,7 +27,7 @@ CampaignRuns::CampaignRuns(const Value& source, const Context& context)
 Value CampaignRuns::resolve(std::size_t case_index, const Context& context) const {
   Value scenario = campaign_.scenario;
   std::string with = campaign_.with;
-  Value set = dotted_keys_nested(campaign_.set);
+  Value set = campaign_.set;
   const std::vector<Value> values = campaign_.values(case_index);
   for (std::size_t i = 0; i < values.size(); ++i) {
     const std::string& key = campaign_.vary[i].key;

@@ -19,12 +19,14 @@ Run fly(const Value& settings, std::uint64_t seed, bool traced) {
 }  // namespace
 
 Simulator rov_simulator() {
-  return {{"rov", fly},
-          resolve,
-          [] { return describe<Scenario>(); },
-          draw_flight,
-          {"tracking_rms_m", "true_rms_m", "yaw_rms_rad", "pitch_rms_rad",
-           "command_variation_n_per_s"}};
+  return {
+      {"rov", fly},
+      resolve,
+      [] { return describe<Scenario>(); },
+      draw_flight,
+      {"tracking_rms_m", "true_rms_m", "yaw_rms_rad", "pitch_rms_rad", "command_variation_n_per_s"},
+      {"thrust_margin"},
+      {"thrust_margin"}};
 }
 
 }  // namespace truekeel::commands

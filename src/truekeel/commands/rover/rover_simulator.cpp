@@ -118,7 +118,9 @@ Simulator rover_simulator() {
           resolve,
           [] { return describe(Settings{.training = study::RoverRecipe{}}); },
           draw,
-          {"prevented", "induced", "false_stops_per_h", "lead_s", "stopped_at_start"}};
+          {"prevented", "induced", "false_stops_per_h", "lead_s", "stopped_at_start"},
+          {"prevented", "lead_s", "distance_m"},
+          {"distance_lost_m"}};
 }
 
 }  // namespace truekeel::commands

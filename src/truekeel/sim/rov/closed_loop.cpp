@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "truekeel/core/cancellation.hpp"
 #include "truekeel/core/error.hpp"
 #include "truekeel/core/text.hpp"
 #include "truekeel/pilot/ardusub_mixer.hpp"
@@ -134,6 +135,7 @@ Run run(const Scenario& scenario, std::uint64_t seed, bool traced,
   const Nanos period = to_nanos(1 / scenario.pilot.rate);
   const Nanos end = to_nanos(scenario.seconds());
   for (Nanos now = 0;; now += period) {
+    check_cancelled();
     const Moment moment = flight.decide(now);
     scorer.add(moment);
     if (recorder) recorder->add(moment);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "truekeel/core/cancellation.hpp"
 #include "truekeel/core/error.hpp"
 #include "truekeel/core/text.hpp"
 #include "truekeel/logs/log.hpp"
@@ -151,6 +152,7 @@ Run run(const TowScenario& scenario, const Stream& path, std::uint64_t seed, boo
     const Nanos rows = 1 + std::max<Nanos>(0, span - row_period / 100) / row_period;
     const double dt = leg.duration / static_cast<double>(rows);
     for (Nanos row = 1; row <= rows; ++row) {
+      check_cancelled();
       const double share = static_cast<double>(row) / static_cast<double>(rows);
       cable.advance(water, {leg.position(share), leg.velocity(share)}, dt);
       squared_pull += dt * cable.end_force().squaredNorm();

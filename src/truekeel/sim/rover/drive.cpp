@@ -1,5 +1,7 @@
 #include "truekeel/sim/rover/drive.hpp"
 
+#include "truekeel/core/cancellation.hpp"
+
 namespace truekeel::sim::rover {
 namespace {
 
@@ -73,6 +75,7 @@ void Drive::sense(const Plant::Motion& motion) {
 }
 
 void Drive::step(const guard::Velocity& command, bool halted) {
+  check_cancelled();
   turn_wheels(command);
   ++state_.index;
   sense(plant_.step({state_.rim_speeds, state_.driver.arm_angles()}));
