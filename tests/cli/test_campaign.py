@@ -90,3 +90,20 @@ def test_a_store_of_format_1_opens(cli):
     ]
     assert result["resumed"] == result["runs"] == len(stored)
     assert result["worst"]["value"] == max(errors)
+
+
+def test_the_worst_run_has_the_least_of_a_metric_where_more_is_better(cli):
+    plan = 'scenario = "station-keep"\nmetric = "thrust_margin"\nset = { duration = 3, scored_from = 0 }'
+    result = cli.json(*write(cli, plan + '\nvary = [{ key = "sea.current", range = [0, 0.4] }]'))
+    assert result["worst"]["value"] == min(float(row["thrust_margin"]) for row in runs(cli))
+
+
+def test_a_campaign_whose_every_run_is_refused_is_bad_input(cli):
+    plan = 'scenario = "helix"\nset = { "vehicle.tether.length" = 1 }'
+    assert "tether.length" in cli(*write(cli, plan), status=2).stderr
+
+
+def test_varying_a_preset_keeps_the_keys_that_are_set(cli):
+    plan = 'scenario = "helix"\nset = { duration = 20, sea.current = 0.123 }\n'
+    cli(*write(cli, plan + 'vary = [{ key = "sea", values = ["tide", "swell"] }]'))
+    assert "current = 0.123" in (cli.folder / "out/worst/settings.toml").read_text()

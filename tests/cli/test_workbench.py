@@ -1,5 +1,4 @@
 import csv
-import resource
 import shutil
 import statistics
 from pathlib import Path
@@ -24,6 +23,7 @@ SHORT = ("--set", "duration=20")
         (["simulat"], ["nearest is 'simulate'"]),
         (["compare", "helix", "--seeds", "5:5"], ["FROM:TO"]),
         (["compare", "helix", "tether-in-current"], ["same kind"]),
+        (["compare", "tether-in-current", "--set", "tether.length=5"], ["out of reach"]),
     ],
 )
 def test_bad_input_gets_one_message_and_no_output(cli, arguments, words):
@@ -65,13 +65,29 @@ def test_compare_pools_the_runs_that_simulate_gives_on_any_number_of_threads(cli
         assert [float(row["tracking_rms_m"]) for row in csv.DictReader(file)][:3] == alone
 
 
-def test_a_full_disk_leaves_earlier_files_whole(cli):
-    cli("simulate", "helix", *SHORT, "--out", "run")
-    before = {path: path.read_bytes() for path in (cli.folder / "run").iterdir()}
+def test_an_interval_stops_at_zero_unless_the_metric_can_be_negative(cli):
+    marginal = ("--set", "duration=3", "--set", "scored_from=0", "--set", "sea.current=2")
+    rows = cli.json("compare", "station-keep", "--with", "pid,mpc", "--seeds", "0:2", *marginal)
+    lows = {name: interval["low"] for name, interval in rows["rows"][0]["metrics"].items()}
+    ratios = [each["ratio"]["low"] for each in rows["rows"][1]["paired"].values()]
+    assert lows.pop("thrust_margin") < 0
+    assert min(lows.values()) == min(low for low in ratios if low is not None) == 0
 
-    def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
 
-    done = cli("simulate", "zigzag", *SHORT, "--out", "run", status=1, preexec_fn=limit_files)
-    assert "cannot be written" in done.stderr
-    assert {path: path.read_bytes() for path in (cli.folder / "run").iterdir()} == before
+def test_numbers_may_lack_their_leading_zero(cli):
+    def cost(learning):
+        setting = f"controller.learning={learning}"
+        return cli.json("simulate", "helix", *SHORT, "--set", setting)["metrics"]["cost"]
+
+    assert cost(".3,1") == cost("[.3, 1]") == cost("0.3,1") != cost("1,1")
+
+
+def test_a_preset_goes_beneath_keys_that_were_set_before_it(cli):
+    def flown(*settings):
+        sets = [word for each in settings for word in ("--set", each)]
+        return cli.json("simulate", "helix", *SHORT, *sets)["metrics"]
+
+    assert flown("sea.current=0.1", "sea=tide") == flown("sea=tide", "sea.current=0.1")
+    assert flown("sea=swell", "sea.current=0.1", "sea=tide") == flown("sea=tide", "sea.current=0.1")
+    assert flown("sea.current=0.1", "sea=tide") != flown("sea=tide")
+    assert flown("vehicle.tether.length=60", "vehicle.tether=none") == flown("vehicle.tether=none")

@@ -96,7 +96,15 @@ const Value& Value::at(std::string_view path) const {
 void Value::set(std::string_view path, const Value& value) {
   const std::size_t dot = path.rfind('.');
   const bool nested = dot != std::string_view::npos;
-  Value layer = table({{nested ? path.substr(dot + 1) : path, value}});
+  Value laid = value;
+  // A preset goes beneath the keys that were set before it, which would otherwise be lost unseen.
+  const Value* earlier = find(path);
+  if (earlier != nullptr && earlier->is(Kind::table) && value.is(Kind::text) &&
+      value.text_ != "none") {
+    laid = *earlier;
+    laid["base"] = value;
+  }
+  Value layer = table({{nested ? path.substr(dot + 1) : path, laid}});
   layer.origin = value.origin;
   if (nested) {
     set(path.substr(0, dot), layer);

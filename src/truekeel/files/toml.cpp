@@ -3,6 +3,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <optional>
 #include <sstream>
 
 #include "truekeel/core/error.hpp"
@@ -85,6 +86,20 @@ void write_table(const Value& table, const std::string& prefix, std::string& tex
   text += sections;
 }
 
+/// One number, or a list of them. TOML has no ".5", but people do.
+std::optional<Value> loose_numbers(const std::string& word, const std::string& place) {
+  const bool bracketed = word.starts_with('[') && word.ends_with(']');
+  Value list = Value::list();
+  for (const std::string& part : split(bracketed ? word.substr(1, word.size() - 2) : word, ',')) {
+    char* end = nullptr;
+    list.push(std::strtod(part.c_str(), &end));
+    if (part.empty() || *end != '\0') return std::nullopt;
+    list.items().back().origin.place = place;
+  }
+  if (list.items().empty()) return std::nullopt;
+  return bracketed || list.items().size() > 1 ? list : list.items()[0];
+}
+
 }  // namespace
 
 Value parse_toml(std::string_view text, const Value::Origin& origin) {
@@ -106,10 +121,7 @@ Value parse_word(const std::string& word, const std::string& place) {
       continue;
     }
   }
-  // TOML has no ".5", but people do.
-  char* end = nullptr;
-  const double number = std::strtod(word.c_str(), &end);
-  Value value = !word.empty() && *end == '\0' ? Value(number) : Value(word);
+  Value value = loose_numbers(word, place).value_or(word);
   value.origin.place = place;
   return value;
 }
