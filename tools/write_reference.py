@@ -40,7 +40,8 @@ def settings_page() -> str:
     text = f"""# Settings
 {NOTE}
 [Settings files](settings-files.md) explains how to give these. `N` stands for an index into a list.
-Defaults stand in brackets; they are what a table starts from when no preset fills it.
+Defaults stand in brackets; they are what a table starts from when no preset fills it. The
+later sections leave out the keys of tables that `rov` or `rover` has; `truekeel settings NAME` lists all.
 """
     for subject, fields in truekeel.settings().items():
         rows = []

@@ -1,20 +1,25 @@
+#include <algorithm>
 #include <cmath>
 
+#include "truekeel/commands/guard/train_settings.hpp"
+#include "truekeel/commands/rov/reproduce_rov.hpp"
+#include "truekeel/commands/rover/reproduce_rover.hpp"
 #include "truekeel/commands/simulator.hpp"
 #include "truekeel/core/text.hpp"
+#include "truekeel/live/ardusub/settings.hpp"
 #include "truekeel/pilot/controller.hpp"
+#include "truekeel/sim/rov/sitl.hpp"
 #include "truekeel/study/campaign.hpp"
+#include "truekeel/study/log_navigation.hpp"
 
 namespace truekeel::commands {
-
-/// What `train --set` may change; defined beside that command.
-std::vector<FieldInfo> train_settings();
-
 namespace {
 
 struct Subject {
   std::string_view name;
   std::vector<FieldInfo> (*fields)();
+  /// Tables whose keys an earlier subject has too, which a list of all subjects leaves out.
+  std::vector<std::string> repeated;
 };
 
 std::vector<FieldInfo> gains() {
@@ -36,6 +41,16 @@ std::vector<Subject> subjects() {
   all.push_back({"gains", gains});
   all.push_back({"train", train_settings});
   all.push_back({"campaign", [] { return describe<study::Campaign>(); }});
+  all.push_back({"navigate",
+                 [] { return describe<study::LogNavigationSettings>(); },
+                 {"vehicle", "sensors", "navigator"}});
+  all.push_back({"ardusub",
+                 [] { return describe<live::CompanionSettings>(); },
+                 {"vehicle", "pilot.controller", "pilot.navigator"}});
+  all.push_back(
+      {"sitl", [] { return describe<sim::rov::SitlSettings>(); }, {"vehicle", "sea", "faults"}});
+  all.push_back({"reproduce-rov", reproduce_rov_settings});
+  all.push_back({"reproduce-rover", reproduce_rover_settings, {"training"}});
   return all;
 }
 
@@ -65,7 +80,11 @@ Result settings(const Options& options, const Context& /*context*/) {
     Table table{std::string(subject.name), {"Key", "Default", "Unit", "Allowed", "Meaning"}};
     Value& listed = result.json[subject.name] = Value::list();
     for (const FieldInfo& field : subject.fields()) {
+      const auto holds_it = [&](const std::string& name) {
+        return field.key.starts_with(name + ".");
+      };
       if (!field.key.starts_with(options.under)) continue;
+      if (options.subject.empty() && std::ranges::any_of(subject.repeated, holds_it)) continue;
       const bool has_default =
           field.type != FieldInfo::Type::table && !field.value.is(Value::Kind::none);
       table.rows.push_back({field.key, has_default ? cell_text(field.value) : "", field.unit,

@@ -5,6 +5,7 @@
 
 #include "truekeel/commands/guard/events.hpp"
 #include "truekeel/commands/guard/guard_logs.hpp"
+#include "truekeel/commands/guard/train_settings.hpp"
 #include "truekeel/commands/guard/training_report.hpp"
 #include "truekeel/core/error.hpp"
 #include "truekeel/core/rotation.hpp"
