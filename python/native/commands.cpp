@@ -15,7 +15,7 @@ namespace {
 
 using namespace nb::literals;
 
-using Warn = std::function<void(const std::string&)>;
+using Warn = std::function<void(Value message)>;
 using Progress = std::function<void(std::string_view, double)>;
 /// Tasks travel by name.
 using MakeJob = std::function<std::tuple<std::string_view, Value, std::uint64_t>(std::size_t)>;
@@ -75,9 +75,9 @@ study::Context context_for(int jobs, const Progress& progress, const Warn& warn,
   return context;
 }
 
-std::tuple<Value, std::string, Trace> run_command(std::string_view name, const Value& options,
-                                                  int jobs, const Progress& progress,
-                                                  const Warn& warn, const Executor& executor) {
+std::tuple<Value, Value, Trace> run_command(std::string_view name, const Value& options, int jobs,
+                                            const Progress& progress, const Warn& warn,
+                                            const Executor& executor) {
   const auto all = commands::all_commands();
   const auto command = std::ranges::find(all, name, &commands::Command::name);
   if (command == all.end()) throw InputError("there is no command '" + std::string(name) + "'");

@@ -14,7 +14,7 @@ void bind_logs(nb::module_& module) {
     from_value(typed, options);
     const logs::Wanted wanted{streams};
     logs::Loaded loaded = logs::read_log(logs::find_log(path, options, wanted), options, wanted);
-    return std::tuple(std::move(loaded.trace), std::move(loaded.summary.warnings));
+    return std::tuple(std::move(loaded.trace), Value::list(loaded.summary.warnings));
   });
 }
 

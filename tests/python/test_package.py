@@ -4,6 +4,7 @@ import os
 import pickle
 import signal
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -74,12 +75,37 @@ def test_bad_input_is_a_value_error():
         truekeel.simulate("helix", set={"sea": object()})
 
 
+def test_a_message_survives_bytes_that_are_not_utf8(tmp_path):
+    (tmp_path / "imu.csv").write_bytes(
+        b"time,wx,wy,wz,ax,ay,az\n0,0,0,0,0,0,9.8\n0.01,5\xb0,0,0,0,0,9.8\n"
+    )
+    with pytest.raises(truekeel.InputError, match=r"imu\.csv:3"):
+        truekeel.read_log("imu.csv")
+
+
 def test_ctrl_c_from_another_thread_stops_long_work():
     working = threading.Event()
     threading.Thread(target=lambda: working.wait() and os.kill(os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         campaign = {"scenario": "helix", "seeds": "0:800000"}
         truekeel.campaign(campaign, out="run", progress=lambda *_: working.set())
+
+
+@pytest.mark.parametrize("command", [truekeel.simulate, truekeel.compare])
+@pytest.mark.parametrize(
+    ("scenario", "changes"),
+    [
+        ("helix", {"duration": 86400, "rate": 200}),
+        ("tether-in-current", {"path.duration": 86400, "tether.segment_length": 0.05}),
+        ("ramp-10", {"with": "none", "duration": 3600, "driver.speed": 0.001, "substeps": 40}),
+    ],
+)
+def test_ctrl_c_acts_inside_one_long_run(command, scenario, changes):
+    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+    started = time.process_time()
+    with pytest.raises(KeyboardInterrupt):
+        command(scenario, set=changes)
+    assert time.process_time() - started < 5  # Each whole run takes minutes.
 
 
 def test_controllers_in_python_are_compared_with_ours():

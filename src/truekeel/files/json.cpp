@@ -56,7 +56,9 @@ Value parse_json(std::string_view text, const std::string& place) {
   try {
     return from_json(Json::parse(text, limit_depth), place);
   } catch (const Json::exception& error) {
-    const std::string_view message = error.what();  // "[json.exception.ID] reason"
+    // "[json.exception.ID] reason; last read: the bytes, which may be anything"
+    std::string_view message = error.what();
+    message = message.substr(0, message.find("; last read"));
     throw InputError(place + ": not valid JSON:" + std::string(message.substr(message.find(' '))));
   }
 }
