@@ -2,6 +2,8 @@
 
 import json
 import os
+import resource
+import signal
 import subprocess
 import tempfile
 import time
@@ -48,16 +50,35 @@ class Finished:
         return json.loads(self.stdout)
 
 
-def run(program: str | Path, *arguments: object) -> Finished:
-    """Runs a program of build/bin, or any absolute path, and fails if it does."""
+def run(
+    program: str | Path, *arguments: object, until: Callable[[], None] | None = None
+) -> Finished:
+    """Runs a program of build/bin, or any absolute path, and fails if it does.
+
+    One that would run for ever gets Ctrl-C when `until` returns.
+    """
     with tempfile.NamedTemporaryFile("r") as usage:
         # A child forked from here would inherit this process's peak memory, so GNU time starts it.
         command = ["time", "-o", usage.name, "-f", "%M", str(BIN / program), *map(str, arguments)]
-        before, start = os.times(), time.perf_counter()
-        stdout = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-        wall_s, after = time.perf_counter() - start, os.times()
-        cpu_s = sum(after[2:4]) - sum(before[2:4])
-        return Finished(stdout, wall_s, cpu_s, int(usage.read()) / 1024)
+        before, start = children_cpu_s(), time.perf_counter()
+        group = 0 if until else None
+        with subprocess.Popen(
+            command, stdout=subprocess.PIPE, text=True, process_group=group
+        ) as child:
+            if until:
+                try:
+                    until()
+                finally:
+                    os.killpg(child.pid, signal.SIGINT)
+            stdout = child.communicate()[0]
+        if child.returncode != 0:
+            raise subprocess.CalledProcessError(child.returncode, command)
+        wall_s = time.perf_counter() - start
+        return Finished(stdout, wall_s, children_cpu_s() - before, int(usage.read()) / 1024)
+
+
+def children_cpu_s() -> float:
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def best_cpu_s(call: Callable[[], object], repeats: int = 3) -> float:

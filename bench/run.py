@@ -35,12 +35,16 @@ def describe(row: Row) -> str:
 def main() -> None:
     known = benchmarks()
     parser = argparse.ArgumentParser(prog="./dev bench")
-    parser.add_argument("names", nargs="*", choices=list(known), metavar="NAME")
+    groups = {name.split(":")[0] for name in known}  # "commands" is every "commands:NAME".
+    parser.add_argument("names", nargs="*", choices=sorted({*known, *groups}), metavar="NAME")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     arguments = parser.parse_args()
     rows = []
     with contextlib.redirect_stdout(sys.stderr if arguments.json else sys.stdout):
-        for name in arguments.names or known:
+        asked = arguments.names or known
+        for name in [
+            name for each in asked for name in known if each in (name, name.split(":")[0])
+        ]:
             for row in known[name]():
                 print(describe(row), flush=True)
                 rows.append(dataclasses.asdict(row) | {"ratio": row.ratio, "met": row.met})

@@ -8,22 +8,17 @@ from pathlib import Path
 
 import pytest
 
+SUPPORT = Path(__file__).parent.parent / "support"
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not installed")
 
 
 def browse(report):
-    script = (Path(__file__).parent.parent / "support" / "browser.js").read_text()
+    script = (SUPPORT / "browser.js").read_text()
     page = report.with_name("probed.html")
     page.write_text(f"{report.read_text()}<script>{script}</script>")
     flags = [
-        "--headless",
-        "--disable-quic",
-        "--no-first-run",
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--host-resolver-rules=MAP * ~NOTFOUND",
+        *(SUPPORT / "chromium.flags").read_text().splitlines(),
         "--virtual-time-budget=60000",
         f"--user-data-dir={report.parent / 'profile'}",
         *(["--no-sandbox"] if os.geteuid() == 0 else []),
