@@ -38,6 +38,20 @@ double longest_delay(const marine::Sensors& sensors) {
   return delay;
 }
 
+// Each noisy sample makes the filter's position jump, and the thrusters would chase every jump. So
+// the position moves on with the velocity, and closes the gap to the filter's gradually.
+Estimate eased(Estimate now, const Estimate& before) {
+  constexpr double easing_time = 5, widest_gap = 0.03;  // s, m
+  if (before.status == NavigationStatus::starting) return now;
+  const double dt = to_seconds(now.time - before.time);
+  const Vec3 v_W = (before.R_WB * before.nu.head<3>() + now.R_WB * now.nu.head<3>()) / 2;
+  Vec3 gap_W = (now.p_W - before.p_W - dt * v_W) * std::exp(-dt / easing_time);
+  gap_W /= std::max(1.0, gap_W.norm() / widest_gap);
+  now.p_W -= gap_W;
+  now.p_covariance += gap_W * gap_W.transpose();
+  return now;
+}
+
 }  // namespace
 
 // A late sample is filed under the step in which it was taken, and the filter runs again from
@@ -126,7 +140,7 @@ const Estimate& Navigator::step(Nanos now, const Vec6& applied) {
   }
 
   if (parts.newest().x.allFinite() && parts.newest().P.diagonal().allFinite())
-    parts.estimate = parts.filter.estimate(parts.newest());
+    parts.estimate = eased(parts.filter.estimate(parts.newest()), parts.estimate);
   else
     parts.restart(last_position_W);
   return parts.estimate;

@@ -156,7 +156,7 @@ void Fusion::depth(const DepthSample& sample, bool is_borne_out) {
   seen.H[at::wave_acceleration + 2] = head_per_acceleration;
   seen.residual -= head_per_acceleration * belief_.x[at::wave_acceleration + 2];
   // One frequency stands for a spectrum.
-  seen.variance += square(0.5) * belief_.learned.wave_variance.z() * head_per_acceleration;
+  seen.variance += belief_.learned.wave_variance.z() * head_per_acceleration;
   const double interval = std::min(belief_.seconds_without(belief_.depth), 1.0);
   if (!admits(belief_.depth, {&seen, 1}, depth_slack, at::position + 2, is_borne_out)) return;
   learn_from_depth(belief_.learned, correction_.fuse(seen).in_sd());
@@ -244,9 +244,17 @@ void Fusion::fix(const FixSample& sample) {
   for (const Observation& row : rows) correction_.fuse(row);
 }
 
+// The meter's errors of scale and direction do not average out. Once the current is known as well as
+// they allow, a sample counts for little, and the hull model can refine it.
 void Fusion::current(const CurrentSample& sample) {
+  constexpr double samples_alike = 100;
+  const marine::Adcp& adcp = aiding_.adcp;
+  const double lasting =
+      sample.current_W.squaredNorm() * (square(adcp.scale) + square(adcp.direction)) / 2;
   for (int i = 0; i < 2; ++i) {
-    Observation seen{sample.current_W[i] - belief_.x[at::current + i], square(aiding_.adcp.noise)};
+    const bool is_known = belief_.P(at::current + i, at::current + i) < lasting;
+    Observation seen{sample.current_W[i] - belief_.x[at::current + i],
+                     square(adcp.noise) + (is_known ? samples_alike : 1) * lasting};
     seen.H[at::current + i] = 1;
     correction_.fuse(seen);
   }

@@ -21,7 +21,7 @@ struct Evidence {
   }
 
   void adjust_wander(double& gain) const {
-    gain = std::clamp(gain * std::exp(0.1 * (excess + persistence)), 0.1, greatest_gain);
+    gain = std::clamp(gain * std::exp(0.1 * (excess + persistence)), 0.03, greatest_gain);
   }
   /// It leans towards the data sheet, and never goes below it.
   void adjust_scatter(double& gain) const {

@@ -15,14 +15,15 @@ using marine::stacked;
 struct Restlessness {
   double linear, angular, memory;
 };
-constexpr Restlessness with_hull{0.007, 0.05, 5};
+constexpr Restlessness with_hull{0.004, 0.05, 10};
 constexpr Restlessness without_hull{0.07, 0.3, 0.7};
 
-constexpr double mean_disturbance_memory = 15;  // s
-constexpr double current_wander = 0.003;        // m/s per root second
+constexpr double mean_disturbance_memory = 10;  // s
+constexpr double current_wander = 0.0015;       // m/s per root second
+constexpr double settling_time = 2;             // s
 /// The shares of the applied wrench's changes, the drag and the Munk moment that are in doubt.
-constexpr double applied_doubt = 0.1, drag_doubt = 0.06, munk_doubt = 0.05;
-constexpr double first_drag_error = 0.25;
+constexpr double applied_doubt = 0.07, drag_doubt = 0.04, munk_doubt = 0.08;
+constexpr double first_drag_error = 0.15;
 constexpr double heave_doubt = 10;
 /// The axes of the states at::drag_error.
 constexpr std::array drag_axes{0, 1, 2, 5};
@@ -42,7 +43,6 @@ Vec6 drag_errors(const Belief& belief) {
 
 Process::Process(const std::optional<Body>& body, const marine::Sensors& sensors)
     : longest_coast_(std::max(30.0, 3 / sensors.dvl.sampling.rate)),
-      current_is_measured_(sensors.adcp),
       rate_is_measured_(sensors.gyro) {
   if (!body) return;
   hull_.emplace(body->hull);
@@ -104,7 +104,7 @@ void Process::explain_loads(const Belief& belief, Estimate& estimate) const {
 // slope is taken at the RMS speed, doubt included.
 Vec6 Process::damping_slope(const Belief& belief, const Vec6& nu_relative) const {
   Vec6 mean_square = nu_relative.cwiseAbs2();
-  mean_square.head<2>().array() += belief.P.diagonal().segment<2>(at::current).mean() / 4;
+  mean_square.head<2>().array() += belief.P.diagonal().segment<2>(at::current).mean();
   const Vec6 slope = linear_damping_ + 2 * quadratic_damping_.cwiseProduct(mean_square.cwiseSqrt());
   return slope + slope.cwiseProduct(drag_errors(belief));
 }
@@ -139,7 +139,11 @@ void Process::add_noise(Belief& belief, const Vec6& applied, double dt) const {
   belief.P.block<3, 3>(at::force, at::force) += spread_W * spread_W.transpose();
   belief.add_variance(at::moment, variance.tail<3>());
   belief.add_variance(at::position, Vec3::Constant(square(3e-4) * dt));
-  belief.add_variance(at::current, Vec3(1, 1, 0) * square(current_wander) * dt);
+  // The first guesses at the current come from a drag that was linearised far from it, so they must
+  // not be held on to.
+  const double age = to_seconds(belief.time - belief.start_time);
+  const double unsettled = belief.get(at::current).norm() * std::exp(-age / settling_time);
+  belief.add_variance(at::current, Vec3(1, 1, 0) * square(current_wander + unsettled) * dt);
 }
 
 void Process::move_body(Belief& belief, const Vec6& applied, double dt,
@@ -213,12 +217,12 @@ void Process::follow_heading(Belief& belief, Transition& transition) const {
 }
 
 // A disturbance fades towards its own long-term mean, which is the better guess during a long
-// bridge. With no current meter, a lasting horizontal force is put down to the current instead.
+// bridge. A lasting horizontal force is put down to the current instead.
 void Process::fade_disturbance(Belief& belief, double dt, Transition& transition) const {
   auto disturbance = belief.x.segment<6>(at::force);
   Vec6& mean = belief.learned.mean_disturbance;
   if (hull_) mean += (disturbance - mean) * (dt / mean_disturbance_memory);
-  if (!current_is_measured_) mean.head<2>().setZero();
+  mean.head<2>().setZero();
   const double fade = dt / (hull_ ? with_hull : without_hull).memory;
   disturbance -= fade * (disturbance - mean);
   for (int i = at::force; i < at::force + 6; ++i) transition.add(i, i, -fade);

@@ -44,7 +44,7 @@ class Process {
   /// The wrench for each unit of the water's acceleration, in B.
   Eigen::Matrix<double, 6, 3> flow_inertia_ = Eigen::Matrix<double, 6, 3>::Identity();
   double longest_coast_;
-  bool current_is_measured_, rate_is_measured_;
+  bool rate_is_measured_;
 };
 
 }  // namespace truekeel::pilot::navigation

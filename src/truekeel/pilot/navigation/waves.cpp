@@ -7,11 +7,13 @@
 namespace truekeel::pilot::navigation {
 namespace {
 
-constexpr double zeta = 0.15;
+constexpr double zeta = 0.1;
 constexpr double first_speed = 0.03, least_speed = 0.002, greatest_speed = 2;         // m/s
 constexpr double first_frequency = 2, least_frequency = 0.5, greatest_frequency = 4;  // rad/s
-constexpr double memory = 8;                                                          // s
-constexpr double locking = 0.15;  // rad/s of frequency per radian of phase
+constexpr double memory = 3;                                                          // s
+constexpr double locking = 0.18;  // rad/s of frequency per radian of phase
+// Under 1, so that the variance of a wave that never shows itself dies away.
+constexpr double unseen_share = 0.95;
 
 }  // namespace
 
@@ -55,15 +57,15 @@ void move_waves(Belief& belief, double dt, Transition& transition) {
 // advancing the wave's phase raise it.
 void learn_waves(Belief& belief, double dt) {
   const auto expected_square = [&](int start) -> Vec3 {
-    return belief.get(start).cwiseAbs2() + belief.P.diagonal().segment<3>(start);
+    return belief.get(start).cwiseAbs2() + unseen_share * belief.P.diagonal().segment<3>(start);
   };
   Vec3& variance = belief.learned.wave_variance;
   double& frequency = belief.learned.wave_frequency;
   const double share = std::min(dt / memory, 1.0);
   variance += share * (expected_square(at::wave_velocity) - variance);
-  // Orbits are no taller than they are long. Without this floor a horizontal wave is put down to
-  // the disturbance, while the depth gauge gives the vertical one away.
-  variance.head<2>() = variance.head<2>().cwiseMax(variance.z());
+  // Orbits are no taller than they are long, and two axes share their length. Without this floor a
+  // horizontal wave is put down to the disturbance, while the gauge gives the vertical one away.
+  variance.head<2>() = variance.head<2>().cwiseMax(variance.z() / 2);
   variance = variance.cwiseMax(square(least_speed)).cwiseMin(square(greatest_speed));
 
   const WaveEstimate& before = belief.learned.predicted_wave;
