@@ -15,7 +15,7 @@ namespace {
 using Verdict = Finding::Verdict;
 
 constexpr std::size_t least_pieces = 5;
-constexpr double good_share = 0.15;
+constexpr double good_share = 0.15, rough_share = 0.35;
 /// A fit that leaves more of the motion than this unexplained describes some other vehicle.
 constexpr double least_r_squared = 0.3;
 
@@ -76,9 +76,9 @@ void judge(const Unknowns& unknowns, Fitter& fitter, Indices& free,
       const double share =
           width / std::max({std::abs(value), unknown.small(guess, fitter.rms_speed()), 1e-12});
       // A loose estimate that has run into its bound is soaking up something else.
-      const bool rules_out = std::abs(value - before) > 2 * width && value > unknown.lowest;
+      const bool rules_out = std::abs(value - before) > 4 * width && value > unknown.lowest;
       const Verdict verdict = share <= good_share ? Verdict::fitted
-                              : rules_out         ? Verdict::rough
+ : share <= rough_share || rules_out ? Verdict::rough
                                                   : Verdict::undetermined;
       findings[i] = {unknown.name,
                      unknown.key,

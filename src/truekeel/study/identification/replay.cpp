@@ -18,6 +18,18 @@ marine::Sea sea_of(const Guess::Site& site) {
           .current_heading = std::atan2(site.current_W.y(), site.current_W.x())};
 }
 
+marine::Vehicle with_tether_mass(const Guess& guess) {
+  marine::Vehicle vehicle = guess.vehicle;
+  const Mat6 extra = marine::spatial_inertia(guess.tether_mass, vehicle.tow_point, Mat3::Zero());
+  vehicle.hull.added_mass += extra.diagonal();
+  vehicle.hull.added_mass_coupling.resize(15);
+  auto coupling = vehicle.hull.added_mass_coupling.begin();
+  for (int row = 0; row < 6; ++row) {
+    for (int column = row + 1; column < 6; ++column) *coupling++ += extra(row, column);
+  }
+  return vehicle;
+}
+
 /// Where the piece's first samples put the vehicle.
 marine::BodyState first_state(const Piece& piece, const Mat3& R_BS) {
   const auto first = [&](Kind kind) {
@@ -35,12 +47,11 @@ class Follower {
  public:
   Follower(const Piece& piece, const Guess& guess)
       : guess_(&guess),
+        site_(&guess.sites[piece.dive]),
         R_BS_(rotation_from_rpy(guess.vehicle.sensors.dvl.rpy_BS)),
-        plant_(guess.vehicle, sea_of(guess.sites[piece.dive]), 0),
+        plant_(with_tether_mass(guess), sea_of(*site_), 0),
         demand_(marine::Thrusts::Zero(plant_.model().propulsion.count())),
         now_(piece.entries.front().time) {
-    const Vec2& pull = guess.sites[piece.dive].pull_W;
-    plant_.tow({pull.x(), pull.y(), 0});
     plant_.place(first_state(piece, R_BS_));
     last_seen_.fill(now_);
   }
@@ -50,6 +61,7 @@ class Follower {
   /// Goes on to the entry. For a sample, returns it less the forecast: for an attitude, as a turn
   /// in B.
   Vec3 meet(const Entry& entry) {
+    plant_.tow(tether_force());
     if (entry.time > now_) plant_.step(demand_, to_seconds(entry.time - now_));
     now_ = entry.time;
     const marine::Sensors& sensors = guess_->vehicle.sensors;
@@ -102,7 +114,13 @@ class Follower {
   }
 
  private:
+  Vec3 tether_force() const {
+    const Vec3 flow = plant_.truth().flow.velocity_W - body().velocity_of(guess_->vehicle.tow_point);
+    return Vec3(site_->pull_W.x(), site_->pull_W.y(), 0) + guess_->tether_drag * flow.norm() * flow;
+  }
+
   const Guess* guess_;
+  const Guess::Site* site_;
   Mat3 R_BS_;
   sim::rov::Plant plant_;
   marine::Thrusts demand_;

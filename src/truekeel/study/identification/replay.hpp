@@ -16,6 +16,9 @@ struct Guess {
 
   marine::Vehicle vehicle;  ///< Without its tether.
   double dvl_latency = 0;   ///< How much later than the attitude's the DVL's stamps are.
+  /// The nearest length of tether moves with the tow point, and would otherwise pass for hull.
+  double tether_mass = 0;
+  double tether_drag = 0;  ///< Quadratic.
   /// How fast a replay's nudges close an error, in 1/s. Gusts call for more, noisy sensors for
   /// less.
   double attitude_bandwidth = 6;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "truekeel/pilot/allocation.hpp"
 
 namespace truekeel::study::identification {
@@ -20,9 +22,9 @@ double small_damping(const Guess& guess, const Vec6& speed, int axis) {
 }  // namespace
 
 Unknowns::Unknowns(marine::Vehicle vehicle, std::size_t dives) : first_{std::move(vehicle)} {
-  first_.vehicle.tether.reset();
   first_.sites.resize(dives);
   add_hull();
+  if (const auto tether = std::exchange(first_.vehicle.tether, {})) add_tether(*tether);
   add_thrusters();
   const int first_efficiency = count() - static_cast<int>(first_.vehicle.thrusters.size());
   list_.push_back({"DVL latency", "", "s", [](Guess& g) -> double& { return g.dvl_latency; }, 0.2,
@@ -78,6 +80,17 @@ void Unknowns::add_hull() {
                      [=](Guess& g) -> double& { return g.vehicle.hull.centre_of_buoyancy[axis]; },
                      0.1 * hull.size.z(), fixed(0.01 * hull.size.z())});
   }
+}
+
+void Unknowns::add_tether(const marine::Tether& tether) {
+  constexpr double length = 2, density = 1000;  // Of what moves with the tow point.
+  const double mass = length * (tether.mass_per_length + tether.added_mass * density * tether.area());
+  const double drag = length * density / 2 * tether.diameter * tether.normal_drag;
+  list_.push_back({"", "", "kg", [](Guess& g) -> double& { return g.tether_mass; }, mass,
+                   fixed(INFINITY), 0, 5 * mass});
+  if (drag == 0) return;
+  list_.push_back({"", "", "N s^2/m^2", [](Guess& g) -> double& { return g.tether_drag; }, drag,
+                   fixed(INFINITY), 0, 5 * drag});
 }
 
 void Unknowns::add_thrusters() {

@@ -34,6 +34,7 @@ class Unknowns {
 
  private:
   void add_hull();
+  void add_tether(const marine::Tether& tether);
   void add_thrusters();
   void add_site(std::size_t dive);
   void hold_axis_gains(int first_efficiency);
