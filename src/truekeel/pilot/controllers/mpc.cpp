@@ -26,11 +26,11 @@ using PerSpan = std::array<T, moves + 1>;
 struct Gains {
   FourGains stiffness{1.5, 1.5, 1.5, 1.5};
   TwoGains damping{1.3, 0.5};
-  double effort = 0.5;
-  double integral = 0.04;
+  double effort = 0.3;
+  double integral = 0.06;
   ForecastGains forecast{{0.1, 1.5}, 1};
   TwoGains learning{1, 1};
-  double horizon = 3;
+  double horizon = 6;
 
   void declare(Fields& f) {
     f.numbers("stiffness", stiffness, "", searched(0.001, 100),

@@ -40,6 +40,8 @@ void SarwnnGains::declare(Fields& f) {
   f.choice("network", network, {"wavelet", "printed", "linear", "none"},
            "The learned term: the wavelet network, the same with (48) as printed, one linear rule, "
            "or nothing");
+  f.numbers("input_units", input_units, "", searched(0.01, 10),
+            "The speed and the linear acceleration that are an input of 1 to the network");
   f.numbers("weight_rate", weight_rate, "1/s", searched(0, 100), "K_W4: translation, rotation");
   f.number("shape_rate", shape_rate, "1/s", searched(0, 100), "K_D and K_C");
   f.number("recurrence_rate", recurrence_rate, "1/s", {0, 100}, "K_W2");
@@ -74,10 +76,11 @@ WaveletNetwork::Inputs Sarwnn::inputs(const Situation& situation, const Vec6& fe
   if (axis < 3) {
     const Vec3 direction_W = situation.estimate.R_WB.col(axis);
     speed = direction_W.dot(reference.v_W - situation.estimate.current_W);
-    acceleration = direction_W.dot(reference.a_W) / 0.15;
+    acceleration = direction_W.dot(reference.a_W) / gains_.input_units[1];
   }
   const double load = feed_forward(axis) / (0.1 * craft_.scales.authority(axis));
-  return WaveletNetwork::Inputs(1, speed / 0.3, acceleration, load).cwiseMax(-3).cwiseMin(3);
+  return WaveletNetwork::Inputs(1, speed / gains_.input_units[0], acceleration, load)
+.cwiseMax(-3).cwiseMin(3);
 }
 
 LearningRates Sarwnn::rates(int axis) const {

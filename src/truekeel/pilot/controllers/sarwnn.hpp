@@ -32,6 +32,7 @@ struct SarwnnGains {
   TwoGains force{0.2, 0.25};
   double ks = 3.5;
   Network network = Network::wavelet;
+  std::array<double, 2> input_units{0.3, 0.07};
   TwoGains weight_rate{4, 6};
   double shape_rate = 3.5;
   double recurrence_rate = 3.8;
