@@ -7,6 +7,11 @@
 #include "truekeel/files/checksum.hpp"
 #include "truekeel/files/toml.hpp"
 
+namespace truekeel {
+/// Written by the build.
+const char* guard_sources_digest();
+}  // namespace truekeel
+
 namespace truekeel::commands {
 namespace {
 
@@ -27,7 +32,8 @@ files::Path cached_guard(const sim::rover::Scenario& scenario, const study::Rove
   site.rover = site.rover_on_site();
   site.gravity = {};
   files::Checksum key;
-  key.add(version).add(files::toml_text(to_value(site))).add(files::toml_text(to_value(recipe)));
+  key.add(version).add(guard_sources_digest());
+  key.add(files::toml_text(to_value(site))).add(files::toml_text(to_value(recipe)));
   const files::Path path = cache_folder() / ("guard-" + key.text() + ".safetensors");
 
   static std::mutex one_training_at_a_time;
