@@ -155,27 +155,37 @@ Calibrated outcome(std::string name, double hours, int stops, bool at_ceiling) {
   return {std::move(name), hours, stops, upper_count(stops, 0.95) / hours, at_ceiling};
 }
 
-/// Gives every member the same allowance: the largest under which they keep the budget together.
-Calibrated combine(guard::Model& model, const std::vector<const Fit*>& members,
-                   const CalibrationSettings& settings) {
-  const double hours = members.front()->record().hours();
-  const int allowed = allowed_stops(hours, settings);
-  const auto stops_with = [&](int each) {
-    model.combined.clear();
-    std::vector<bool> any;
+/// Adds `members` to `combined`, each with the same allowance: the largest under which all keep to
+/// `allowed` stops together. `alarms` holds those of `combined`, before and after.
+void admit(guard::Model& model, const std::vector<const Fit*>& members, int allowed,
+           std::vector<bool>& alarms) {
+  const auto alarms_with = [&](int each) {
+    std::vector<bool> any = alarms;
     for (const Fit* member : members) {
-      model.combined.push_back(member->threshold(each));
-      const std::vector<bool> alarms = member->record().alarms(model.combined.back());
-      any.resize(alarms.size());
-      for (std::size_t i = 0; i < any.size(); ++i) any[i] = any[i] || alarms[i];
+      const std::vector<bool> own = member->record().alarms(member->threshold(each));
+      any.resize(own.size());
+      for (std::size_t i = 0; i < any.size(); ++i) any[i] = any[i] || own[i];
     }
-    return ScoreRecord::stops_in(any);
+    return any;
   };
   // Where ceilings alone break the budget, loosening the rest would lose saves for nothing.
-  const int fewest = stops_with(std::min(allowed, 0));
+  const int most = std::max(allowed, ScoreRecord::stops_in(alarms_with(std::min(allowed, 0))));
   int each = allowed;
-  int stops = stops_with(each);
-  while (each > 0 && stops > std::max(allowed, fewest)) stops = stops_with(--each);
+  while (each > 0 && ScoreRecord::stops_in(alarms_with(each)) > most) --each;
+  for (const Fit* member : members) model.combined.push_back(member->threshold(each));
+  alarms = alarms_with(each);
+}
+
+/// The extras get only what the others leave, so no hazard is met later because of them.
+Calibrated combine(guard::Model& model, const std::vector<const Fit*>& members,
+                   const std::vector<const Fit*>& extras, const CalibrationSettings& settings) {
+  const double hours = members.front()->record().hours();
+  const int allowed = allowed_stops(hours, settings);
+  model.combined.clear();
+  std::vector<bool> alarms;
+  admit(model, members, allowed, alarms);
+  admit(model, extras, allowed, alarms);
+  const int stops = ScoreRecord::stops_in(alarms);
   return outcome("combined", hours, stops, stops > std::max(allowed, 0));
 }
 
@@ -235,13 +245,14 @@ std::vector<Calibrated> calibrate(guard::Model& model, std::span<const Trace> ru
     members.push_back(&fits.at("tilt"));
   }
   if (!model.vehicle.beams.empty()) members.push_back(&fits.at("look-ahead"));
+  std::vector<const Fit*> extras;
   for (const std::string& name : extra_members) {
     if (std::ranges::find(others, name, &DetectorKind::name) == others.end()) {
       throw InputError("'" + name + "' cannot be a member of 'combined' in this guard");
     }
-    members.push_back(&fits.at(name));
+    extras.push_back(&fits.at(name));
   }
-  results.insert(results.begin(), combine(model, members, settings));
+  results.insert(results.begin(), combine(model, members, extras, settings));
   return results;
 }
 

@@ -29,7 +29,8 @@ struct Calibrated {
 
 /// Sets the thresholds of every detector that the model can make, and of `combined`, from nominal
 /// driving. The forecaster is scored on the runs from `first_unseen` on, which it was
-/// not trained on. `extra_members` join `combined` beside the margin and the look-ahead.
+/// not trained on. `extra_members` join `combined` with what the margin and the look-ahead leave of
+/// the budget.
 std::vector<Calibrated> calibrate(guard::Model& model, std::span<const Trace> runs,
                                   std::size_t first_unseen, const CalibrationSettings& settings,
                                   const std::vector<std::string>& extra_members = {},
