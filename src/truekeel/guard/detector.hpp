@@ -32,14 +32,17 @@ enum class Reason : std::uint8_t {
   imu_contradicts,
   gyro_dead,
   gyro_reversed,
+  gyro_too_small,
   range_silent,
   joints_silent,
+  no_score,
 };
 
 /// A few words for an operator, such as "tipping left".
 std::string_view reason_text(Reason reason);
 
 inline constexpr double not_known = std::numeric_limits<double>::quiet_NaN();
+inline constexpr double no_concern = -std::numeric_limits<double>::infinity();
 
 /// What the guard knows at one tick of its fixed rate. Vectors are in the body frame.
 struct Observation {
@@ -58,7 +61,9 @@ struct Observation {
 };
 
 struct Score {
-  double value = not_known;  ///< Higher is worse. NaN while there is nothing to say.
+  /// Higher is worse. NaN if there is none, which from a plug-in stops the rover once the attitude
+  /// has settled: one with nothing to say gives `no_concern`.
+  double value = not_known;
   Reason reason = Reason::custom;
 };
 

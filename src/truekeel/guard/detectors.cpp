@@ -68,10 +68,14 @@ std::string_view reason_text(Reason reason) {
       return "gyro reads no turning";
     case Reason::gyro_reversed:
       return "gyro turns against the accelerometer";
+    case Reason::gyro_too_small:
+      return "gyro reads far too little turning";
     case Reason::range_silent:
       return "range beam silent";
     case Reason::joints_silent:
       return "joint states silent";
+    case Reason::no_score:
+      return "plug-in detector scores NaN";
   }
   return "unknown";
 }

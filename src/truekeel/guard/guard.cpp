@@ -49,6 +49,7 @@ Guard::Guard(std::shared_ptr<const Model> model, std::string_view with)
     : model_(std::move(model)),
       conditioner_(conditioning(*model_)),
       health_(model_->settings.faults),
+      gyro_check_(model_->vehicle.top_speed),
       attitude_(model_->settings.attitude, model_->vehicle.gravity, 1 / model_->settings.rate),
       governed_(with == "combined") {
   const Vehicle& vehicle = model_->vehicle;
@@ -68,8 +69,8 @@ Guard::Guard(std::shared_ptr<const Model> model, std::string_view with)
     for (const Threshold& member : model_->combined) {
       // The look-ahead drops out when its beams have been taken off the vehicle.
       if (auto detector = make_detector(member.detector, *model_)) {
-        const std::size_t watch = add(std::move(detector), member);
-        if (member.detector == "tilt") tilt_watch_ = watch;
+        const std::size_t place = enlist(std::move(detector), member, true);
+        if (member.detector == "tilt") tilt_watch_ = place;
       }
     }
     if (watches_.empty()) throw InputError("this guard has not been calibrated");
@@ -89,10 +90,16 @@ std::size_t Guard::observe(std::string_view name) {
   const Threshold& threshold = model_->threshold(name);
   auto detector = make_detector(name, *model_);
   if (!detector) throw InputError("the detector '" + std::string(name) + "' lacks its sensors");
-  return add(std::move(detector), threshold, false);
+  return enlist(std::move(detector), threshold, false);
 }
 
 std::size_t Guard::add(std::unique_ptr<Detector> detector, Threshold threshold, bool acts) {
+  const std::size_t place = enlist(std::move(detector), std::move(threshold), acts);
+  watches_[place].plugged_in = true;
+  return place;
+}
+
+std::size_t Guard::enlist(std::unique_ptr<Detector> detector, Threshold threshold, bool acts) {
   const double level = threshold.at(0);
   watches_.push_back({std::move(threshold), acts, {}, level});
   detectors_.emplace_back(std::move(detector));
@@ -138,6 +145,9 @@ void Guard::tick(const Conditioner::Tick& tick) {
     watches_[i].score = detectors_[i].pointer->update(now_);
     watches_[i].level = watches_[i].threshold.at(now_.roughness);
   }
+  unscored_ = std::ranges::any_of(watches_, [](const Watch& watch) {
+    return watch.plugged_in && watch.acts && std::isnan(watch.score.value);
+  });
   govern();
   decide();
   if (on_tick) on_tick(*this);
@@ -156,6 +166,15 @@ void Guard::track_speed() {
   way_in_ = std::clamp(way_in_ + now_.speed * now_.dt, -remembered_travel, remembered_travel);
 }
 
+// Slowing is braking too. Done at once it throws the rover forwards, most of all in low gravity.
+double Guard::lowest_pace() const {
+  const SlowSettings& slow = model_->settings.slow;
+  const double span = model_->vehicle.top_speed - slow.crawl;
+  if (span <= 0 || std::isnan(now_.speed)) return 0;
+  const double driven = std::min(pace_, (std::abs(now_.speed) - slow.crawl) / span);
+  return driven - slow.braking * model_->vehicle.gravity * now_.dt / span;
+}
+
 void Guard::govern() {
   if (!margin_watch_) return;
   const Watch& watch = watches_[*margin_watch_];
@@ -166,6 +185,7 @@ void Guard::govern() {
   double allowed = pace_for(watch, now_.limits.least(), slow);
   if (tilt_watch_) allowed = std::min(allowed, pace_for(watches_[*tilt_watch_], 0, slow));
   if (allowed < std::min(pace_ + now_.dt, 1.0)) slowed_for_ = nearest_edge_;
+  allowed = std::max(allowed, lowest_pace());
   pace_ = std::clamp(std::min(allowed, pace_ + now_.dt / slow.recovery_time), 0.0, 1.0);
   if (recovery_margin_) {
     recovery_margin_ = std::max(*recovery_margin_, std::min(margin, 0.0));
@@ -195,6 +215,7 @@ Reason Guard::fault() const {
     }
   }
   if (!fresh_ || !now_.settled) return Reason::none;
+  if (unscored_) return Reason::no_score;
   const double share = attitude_.gravity().norm() / model_->vehicle.gravity;
   const bool plausible = share > 1 / gravity_tolerance && share < gravity_tolerance;
   return plausible ? Reason::none : Reason::imu_contradicts;
@@ -300,7 +321,7 @@ void Guard::reset() {
   slowed_for_ = Reason::starting;
   recovery_margin_.reset();
   health_.forgive();
-  if (gyro_check_.fault() != Reason::none) gyro_check_ = {};
+  if (gyro_check_.fault() != Reason::none) gyro_check_ = GyroCheck(model_->vehicle.top_speed);
   for (Watch& watch : watches_) watch.score = {};
   verdict_ = {.margin = verdict_.margin};
 }

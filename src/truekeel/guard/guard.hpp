@@ -42,6 +42,7 @@ class Guard {
     bool acts = true;  ///< False if it is only scored.
     Score score;
     double level = 0;  ///< The threshold on the present terrain.
+    bool plugged_in = false;
 
     bool alarmed() const { return score.value > level; }
   };
@@ -53,7 +54,7 @@ class Guard {
   /// Also scores one of the model's detectors, without acting on it. Returns its place in
   /// `watches()`.
   std::size_t observe(std::string_view name);
-  /// Plugs in a detector of the caller's, which stops the rover above `threshold`.
+  /// Plugs in a detector of the caller's, which stops the rover above `threshold` or on NaN.
   std::size_t add(std::unique_ptr<Detector> detector, Threshold threshold, bool acts = true);
 
   void push(const ImuSample& sample);
@@ -105,8 +106,10 @@ class Guard {
     bool heard = false;  ///< Ever.
   };
 
+  std::size_t enlist(std::unique_ptr<Detector> detector, Threshold threshold, bool acts);
   void tick(const Conditioner::Tick& tick);
   void track_speed();
+  double lowest_pace() const;
   void govern();
   Reason fault() const;
   bool sees(Reason reason) const;
@@ -129,6 +132,7 @@ class Guard {
   std::optional<double> sent_speed_;
   std::optional<std::size_t> margin_watch_;
   std::optional<std::size_t> tilt_watch_;  ///< Where it is a member of "combined".
+  bool unscored_ = false;  ///< Whether a plug-in that acts gave NaN at the last tick.
   bool governed_ = false;
   bool latched_ = false;
   bool fresh_ = false;  ///< Whether a tick has come since the last reset.

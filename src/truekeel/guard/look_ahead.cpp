@@ -11,6 +11,7 @@ namespace truekeel::guard {
 namespace {
 
 constexpr double no_echo_depth = 3;  // m beyond level ground
+constexpr double grazing_share = 0.5;  // Of the beam's dip on level ground.
 
 /// The recent heights of the ground under one beam.
 class Profile {
@@ -38,13 +39,16 @@ class Profile {
     readings_[0] = {now.imu.stamp, now.up.dot(hit), -hit.z()};
     count_ = std::min(count_ + 1, readings_.size());
     if (count_ < 2) return;
-    // On the move a ledge has shown as a fall already, and rearing over a step looks deep.
-    const double allowance = std::abs(now.speed) > 0 ? 4 : 2;
-    drop_ = std::min(readings_[0].below_wheels, readings_[1].below_wheels) / allowance;
+    const double weight = weight_of_reading(now.up);
     const double height = std::max(readings_[0].height, readings_[1].height);
+    // On the move a ledge has shown as a fall already. To a rover that rears, level ground is far
+    // below the wheels' plane, but not below the wheels.
+    const double allowance = std::abs(now.speed) > 0 ? 4 : 2;
+    drop_ = weight * std::min({readings_[0].below_wheels, readings_[1].below_wheels, -height}) /
+            allowance;
     for (std::size_t i = 2; i + 1 < count_; ++i) {
       if (i > 2 && readings_[1].stamp - readings_[i].stamp > within_) break;
-      const double fall = std::min(readings_[i].height, readings_[i + 1].height) - height;
+      const double fall = weight * (std::min(readings_[i].height, readings_[i + 1].height) - height);
       drop_ = std::max(drop_, fall);
       if (fall > brink_ && !level_before_) level_before_ = readings_[i].below_wheels;
     }
@@ -68,6 +72,12 @@ class Profile {
     double height = 0;
     double below_wheels = 0;
   };
+
+  // A beam that rearing has lifted towards the horizon sweeps metres of far ground at once, and a
+  // small error of attitude makes that a fall.
+  double weight_of_reading(const Vec3& up) const {
+    return std::clamp(up.dot(direction_) / (grazing_share * direction_.z()), 0.0, 1.0);
+  }
 
   Vec3 origin_;
   Vec3 direction_;

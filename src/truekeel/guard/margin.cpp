@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "truekeel/core/rotation.hpp"
 #include "truekeel/guard/model.hpp"
@@ -11,18 +12,23 @@ namespace {
 
 constexpr double assumed_height =
     0.25;  // m, of the centre of mass, when only angles were measured.
+constexpr double trend_time = 1.5;  // s, longer than a rover rocks after a bump.
 
 /// Up, in the body frame, once the rover has stopped.
-Vec3 up_at_rest(const Model& model, const Observation& now, double speed) {
+Vec3 up_at_rest(const Model& model, const Observation& now, const Vec3& trend, double speed) {
   const MarginSettings& settings = model.settings.margin;
   const double stopping_time =
       model.vehicle.stop_latency + std::abs(speed) / (2 * model.vehicle.deceleration);
-  // Going back along the low-passed rate by its time constant gives the low-passed attitude, which
-  // has lost most of the rocking. Limits learned from driving already lie beyond that rocking.
-  const double lag =
-      model.vehicle.has_limits() ? settings.smoothing * model.settings.attitude.slow_filter : 0;
-  const Vec3 turn =
-      settings.lead * now.fast_rate + (settings.slow_lead + stopping_time - lag) * now.slow_rate;
+  Vec3 turn = settings.lead * now.fast_rate + (settings.slow_lead + stopping_time) * now.slow_rate;
+  // Limits learned from driving already lie beyond its rocking. Physical ones do not.
+  if (model.vehicle.has_limits()) {
+    // Going back along the low-passed rate by its time constant gives the low-passed attitude.
+    const double filter = model.settings.attitude.slow_filter;
+    turn -= settings.smoothing * filter * now.slow_rate;
+    // A bump's turn does not last through a long stop: the rate dies away to the trend.
+    const double died_away = stopping_time + filter * std::expm1(-stopping_time / filter);
+    turn -= died_away * (now.slow_rate - trend);
+  }
   return rotation_exp(-turn / std::max(1.0, turn.norm())) * now.up;
 }
 
@@ -40,15 +46,37 @@ double leading_limit(const Model& model, double limit, double speed) {
   return std::min(limit - thrown, settings.steepest_descent);
 }
 
+Score margin_score(const Model& model, const Observation& now, const Vec3& trend) {
+  const double speed = std::isnan(now.speed) ? model.vehicle.top_speed : now.speed;
+  const Vec3 up = up_at_rest(model, now, trend, speed);
+  if (!model.vehicle.has_limits()) return {tilt_of(up), Reason::tilt};
+
+  EdgeAngles limits = now.limits;
+  if (speed > 0) limits.front = leading_limit(model, limits.front, speed);
+  if (speed < 0) limits.rear = leading_limit(model, limits.rear, speed);
+  const double roll = std::atan2(up.y(), up.z());
+  const double pitch = std::atan2(up.x(), up.z());
+  return std::ranges::max({Score{-roll - limits.left, Reason::left_edge},
+                           Score{roll - limits.right, Reason::right_edge},
+                           Score{-pitch - limits.front, Reason::front_edge},
+                           Score{pitch - limits.rear, Reason::rear_edge}},
+                          {}, &Score::value);
+}
+
 class Margin : public Copyable<Margin> {
  public:
   explicit Margin(const Model& model) : model_(&model) {}
   Score update(const Observation& now) override {
-    return now.settled ? margin_score(*model_, now) : Score{};
+    if (!now.settled) return {};
+    if (!trend_) trend_ = now.slow_rate;
+    *trend_ += now.dt / trend_time * (now.imu.gyro - *trend_);
+    return margin_score(*model_, now, *trend_);
   }
+  void restart() override { trend_.reset(); }
 
  private:
   const Model* model_;
+  std::optional<Vec3> trend_;  ///< The gyro, low-passed over `trend_time`.
 };
 
 class Tilt : public Copyable<Tilt> {
@@ -66,23 +94,6 @@ Bounds learned_bounds(double highest) {
 }
 
 }  // namespace
-
-Score margin_score(const Model& model, const Observation& now) {
-  const double speed = std::isnan(now.speed) ? model.vehicle.top_speed : now.speed;
-  const Vec3 up = up_at_rest(model, now, speed);
-  if (!model.vehicle.has_limits()) return {tilt_of(up), Reason::tilt};
-
-  EdgeAngles limits = now.limits;
-  if (speed > 0) limits.front = leading_limit(model, limits.front, speed);
-  if (speed < 0) limits.rear = leading_limit(model, limits.rear, speed);
-  const double roll = std::atan2(up.y(), up.z());
-  const double pitch = std::atan2(up.x(), up.z());
-  return std::ranges::max({Score{-roll - limits.left, Reason::left_edge},
-                           Score{roll - limits.right, Reason::right_edge},
-                           Score{-pitch - limits.front, Reason::front_edge},
-                           Score{pitch - limits.rear, Reason::rear_edge}},
-                          {}, &Score::value);
-}
 
 std::unique_ptr<Detector> make_margin(const Model& model) {
   return std::make_unique<Margin>(model);

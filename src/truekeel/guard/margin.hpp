@@ -6,8 +6,6 @@ namespace truekeel::guard {
 
 /// How far past its nearest limit the rover will be by the time that it has stopped: an angle,
 /// negative while there is room. Without limits, simply how far it will be tilted by then.
-Score margin_score(const Model& model, const Observation& now);
-
 std::unique_ptr<Detector> make_margin(const Model& model);
 Bounds margin_bounds(const Model& model);
 

@@ -33,6 +33,7 @@ void SlowSettings::declare(Fields& f) {
   f.number("from_deg", from, "deg", {0, 60}, "The margin at which slowing begins; 0 for none");
   f.number("to_deg", to, "deg", {0, 60}, "The margin at which only a crawl is left");
   f.number("crawl", crawl, "m/s", {0.01, 2}, "The slowest limit, and the speed of a recovery");
+  f.number("braking", braking, "", {0.01, 100}, "The hardest that it slows, as a share of gravity");
   f.number("recovery_time", recovery_time, "s", {0.01, 30}, "From a crawl back to top speed");
   f.require(from == 0 || to < from, "to_deg", "must be less than from_deg");
 }

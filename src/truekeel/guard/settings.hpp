@@ -14,7 +14,7 @@ struct AttitudeSettings {
   void declare(Fields& f);
 };
 
-/// score = angle + lead x fast rate + (slow_lead + stopping time) x slow rate + braking - limit
+/// score = angle + lead x fast rate + slow_lead x slow rate + turn while stopping + braking - limit
 struct MarginSettings {
   double lead = 0.1;
   double slow_lead = 0;
@@ -38,6 +38,7 @@ struct SlowSettings {
   double from = radians(16);
   double to = radians(4);
   double crawl = 0.15;
+  double braking = 0.2;
   double recovery_time = 2;
 
   void declare(Fields& f);

@@ -31,7 +31,7 @@ class LinearResidual : public Copyable<LinearResidual> {
   Score update(const Observation& now) override {
     std::shift_left(recent_.begin(), recent_.end(), channels);
     std::ranges::copy(now.imu.row(), recent_.end() - channels);
-    if (++seen_ < window + horizon) return {};
+    if (++seen_ < window + horizon) return {guard::no_concern};
     double error = 0;
     for (int step = 0; step < horizon; ++step) {
       const double forecast = weights_.col(step).dot(VecX::Map(recent_.data(), inputs));
@@ -65,7 +65,7 @@ class Sequel : public Copyable<Sequel> {
     std::ranges::copy(now.imu.row(), sample.begin());
     const double chance = 1 / (1 + std::exp(-static_cast<double>(classifier_.push(sample))));
     const double error = forecast_.update(now).value;
-    if (std::isnan(error)) return {};
+    if (std::isnan(error)) return {guard::no_concern};
     std::shift_left(fused_.begin(), fused_.end(), 1);
     fused_.back() = 0.85 * chance + 0.15 * std::min(error / threshold_, 1.0);
     return {std::ranges::min(fused_), Reason::tip_predicted};

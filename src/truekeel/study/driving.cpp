@@ -81,6 +81,11 @@ std::vector<LeftOut> faults_in(const Trace& run, std::size_t run_index, const gu
                        " s: both must be in the same right-handed axes, and the accelerometer must "
                        "read +g upwards at rest");
     }
+    if (fault == guard::Reason::gyro_too_small) {
+      throw InputError("the accelerometer tilts by " + exact_text(to_seconds(now)) +
+                       " s while the gyro hardly turns: if the gyro is in rad/s and declared as "
+                       "deg/s, give --units rad/s");
+    }
     if (fault >= guard::Reason::imu_frozen && fault <= guard::Reason::gyro_dead) {
       leave_out(now, guard::reason_text(fault));
     }
