@@ -32,7 +32,7 @@ files::Path cached_guard(const sim::rover::Scenario& scenario, const study::Rove
   site.rover = site.rover_on_site();
   site.gravity = {};
   files::Checksum key;
-  key.add(version).add(guard_sources_digest());
+  key.add(version).add(std::string_view(guard_sources_digest()));
   key.add(files::toml_text(to_value(site))).add(files::toml_text(to_value(recipe)));
   const files::Path path = cache_folder() / ("guard-" + key.text() + ".safetensors");
 
