@@ -21,7 +21,7 @@ class Controller(Protocol):
 
 class Detector(Protocol):
     def score(self, observation: _native.Observation, /) -> float:
-        """Higher is worse; NaN while there is nothing to say."""
+        """Higher is worse. `-math.inf` says nothing is wrong; NaN is a fault, and stops the rover."""
 
 
 def add_controller(name: str, make: Callable[[_native.AxisScales], Controller]) -> None:

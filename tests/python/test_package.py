@@ -5,6 +5,8 @@ import pickle
 import signal
 import threading
 import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -165,6 +167,23 @@ def test_a_guard_stops_on_a_detector_in_python_and_latches():
     assert roll == pytest.approx(0.3, abs=0.01)
     assert guard.scores["lean"] > 0.3
     assert guard.gate(truekeel.Velocity(forward=1)).forward == 0
+
+
+def test_a_detector_with_no_score_does_not_pass_for_a_safe_one():
+    def level_when_scoring(score):
+        truekeel.add_detector("fixed", lambda: SimpleNamespace(score=lambda now: score), 1)
+        guard = truekeel.Guard(Path(__file__).parents[1] / "guard/format-1.guard", with_="fixed")
+        for i, wobble in enumerate(np.random.default_rng(0).normal(0, 0.003, (400, 6))):
+            guard.push(truekeel.ImuSample(i * 10**7, wobble[:3], np.add(wobble[3:], (0, 0, 9.81))))
+            verdict = guard.step(i * 10**7)
+        return verdict.level
+
+    assert level_when_scoring(-math.inf) == "clear"
+    assert level_when_scoring(math.nan) == "stop"
+    with pytest.raises(TypeError):
+        level_when_scoring(None)
+    with pytest.raises(truekeel.InputError, match="finite"):
+        truekeel.add_detector("lean", Lean, threshold=math.nan)
 
 
 def test_a_log_is_read_with_exact_stamps(data):

@@ -1,6 +1,7 @@
 #include "truekeel/commands/plug_ins.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <mutex>
 
@@ -60,6 +61,7 @@ void add_controller(const std::string& name, pilot::MakeController make) {
 }
 
 void add_detector(const std::string& name, MakeDetector make, double threshold) {
+  if (!std::isfinite(threshold)) throw InputError("the threshold of '" + name + "' must be finite");
   std::vector<std::string> built_in = names_of(guard::detector_kinds());
   built_in.insert(built_in.end(), {"combined", "none"});
   detectors.add(name, {std::move(make), threshold}, built_in);

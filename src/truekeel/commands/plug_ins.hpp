@@ -13,7 +13,8 @@ namespace truekeel::commands {
 
 using MakeDetector = std::function<std::unique_ptr<guard::Detector>()>;
 
-/// These two throw InputError for a built-in name, or one that could be taken for a file.
+/// These two throw InputError for a built-in name, one that could be taken for a file, or a
+/// threshold that is not finite.
 void add_controller(const std::string& name, pilot::MakeController make);
 void add_detector(const std::string& name, MakeDetector make, double threshold);
 void forget_plug_ins();
