@@ -1,4 +1,6 @@
+#include "truekeel/commands/campaign/runs.hpp"
 #include "truekeel/commands/simulator.hpp"
+#include "truekeel/study/trial.hpp"
 
 // Each of these is defined in the file of its name.
 namespace truekeel::commands {
@@ -22,9 +24,6 @@ Simulator rov_simulator();
 Simulator rover_simulator();
 Simulator tether_simulator();
 
-study::Task refusal_task();
-study::Task trial_task();
-
 std::span<const Command> all_commands() {
   static const std::array all{presets_command(),   settings_command(), simulate_command(),
                               compare_command(),   tune_command(),     campaign_command(),
@@ -40,7 +39,7 @@ std::span<const Simulator> all_simulators() {
 }
 
 std::vector<study::Task> all_tasks() {
-  std::vector<study::Task> all{refusal_task(), trial_task()};
+  std::vector<study::Task> all{refusal_task(), study::trial_task()};
   for (const Simulator& simulator : all_simulators()) all.push_back(simulator.task);
   return all;
 }

@@ -112,7 +112,6 @@ Minimum minimise_cmaes(const std::function<std::vector<double>(const std::vector
       if (scores[i] < best.cost) std::tie(best.point, best.cost) = std::tie(points[i], scores[i]);
     }
     best.evaluations += static_cast<int>(points.size());
-    best.best_by_generation.push_back(best.cost);
     return scores;
   };
   score({start});

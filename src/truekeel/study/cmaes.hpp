@@ -12,7 +12,6 @@ struct Minimum {
   Point point;
   double cost = 0;
   int evaluations = 0;
-  std::vector<double> best_by_generation;
 };
 
 /// CMA-ES over the unit cube, from `start` with first steps of about `spread`. `costs` scores one

@@ -11,6 +11,7 @@
 namespace truekeel::commands {
 namespace {
 
+/// Running sums, since `study::pool` would hold every metric of every run in memory.
 struct Tally {
   struct Mean {
     std::string name;

@@ -5,6 +5,12 @@
 
 namespace truekeel::commands {
 
+study::Task refusal_task() {
+  return {"refusal", [](const Value& reason, std::uint64_t /*seed*/, bool /*traced*/) -> Run {
+            throw InputError(reason.as_text());
+          }};
+}
+
 CampaignRuns::CampaignRuns(const Value& source, const Context& context)
     : campaign_(files::load<study::Campaign>(source)),
       folder_(files::layered(source).at("scenario").origin.folder),

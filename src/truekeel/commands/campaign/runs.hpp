@@ -34,6 +34,7 @@ class CampaignRuns {
   study::Job last_job_;
 };
 
+/// Fails with the reason that its settings hold.
 study::Task refusal_task();
 
 /// Writes runs.csv, the worst run's settings and report.html, once `store` has every run.
