@@ -34,6 +34,17 @@ TEST(Statistics, SharesAndRatesHaveTheirTextbookIntervals) {
   EXPECT_NEAR(rate.high, 18.3904 / 4, 1e-4);
 }
 
+TEST(Statistics, PairedRatesAreThoseOfThePooledCounts) {
+  const auto run = [](double count, double hours) {
+    return Outcome{{{"stops", count / hours, Metric::Kind::rate, hours}}};
+  };
+  const std::vector a{run(1, 0.1), run(0, 0.9)};
+  const std::vector b{run(0, 0.1), run(2, 0.9)};
+  const Paired paired = pair_up(a, b, "stops");
+  EXPECT_NEAR(paired.ratio.mean, 0.5, 1e-12);
+  EXPECT_NEAR(paired.difference.mean, -1, 1e-12);
+}
+
 TEST(Statistics, PairedIntervalsCoverTheTruthNineteenTimesInTwenty) {
   Random random(1);
   constexpr int trials = 300;

@@ -21,7 +21,7 @@ std::vector<Pooled> pool(std::span<const Outcome> outcomes);
 std::size_t count_failures(std::span<const Outcome> outcomes);
 
 /// One metric of two contenders, over the runs in which both have it. Run i of each had the same
-/// scenario and seed.
+/// scenario and seed. Rates are weighted by exposure, as in `pool`.
 struct Paired {
   Interval difference;  ///< a - b
   Interval ratio;       ///< a / b
