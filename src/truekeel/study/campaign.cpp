@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 #include "truekeel/core/random.hpp"
+#include "truekeel/core/text.hpp"
 #include "truekeel/core/units.hpp"
 
 namespace truekeel::study {
@@ -32,8 +34,11 @@ Value value_at(const Factor& factor, double position, bool drawn) {
   const double share = position / (drawn ? factor.steps : factor.steps - 1);
   const double low = factor.range[0];
   const double high = factor.range[1];
-  if (!factor.log) return std::lerp(low, high, share);
-  return share == 1 ? high : low * std::pow(high / low, share);
+  if (share == 0) return low;
+  if (share == 1) return high;
+  const double value = factor.log ? low * std::pow(high / low, share) : std::lerp(low, high, share);
+  // A setting that must be whole would refuse 31.999999999999996.
+  return drawn ? value : std::strtod(rounded_text(value, 12).c_str(), nullptr);
 }
 
 }  // namespace
