@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <numeric>
 
 #include "truekeel/core/random.hpp"
 #include "truekeel/core/text.hpp"
@@ -101,28 +102,33 @@ std::vector<Value> Campaign::values(std::size_t case_index) const {
   return chosen;
 }
 
-Effect effect_of(const Campaign& campaign, std::size_t factor, std::span<const double> scores,
+Effect effect_of(const Campaign& campaign, std::size_t factor, const Scores& scores,
                  std::size_t seeds) {
-  std::vector<std::vector<double>> by_level(level_count(campaign.vary[factor]));
+  std::vector<Scores> by_level(level_count(campaign.vary[factor]));
   double count = 0;
   double sum = 0;
-  for (std::size_t i = 0; i < scores.size(); ++i) {
-    if (std::isnan(scores[i])) continue;
-    by_level[static_cast<std::size_t>(position(campaign, factor, i / seeds))].push_back(scores[i]);
+  for (std::size_t i = 0; i < scores.values.size(); ++i) {
+    if (std::isnan(scores.values[i])) continue;
+    Scores& level = by_level[static_cast<std::size_t>(position(campaign, factor, i / seeds))];
+    level.values.push_back(scores.values[i]);
+    level.exposures.push_back(scores.exposures[i]);
     count += 1;
-    sum += scores[i];
+    sum += scores.values[i];
   }
   Effect effect;
   double within = 0;
   double total = 0;
   const bool drawn = campaign.draws > 0;
   for (std::size_t level = 0; level < by_level.size(); ++level) {
-    if (by_level[level].empty()) continue;
-    const Interval interval = mean_interval(by_level[level]);
+    const std::vector<double>& values = by_level[level].values;
+    if (values.empty()) continue;
+    const Interval interval = pooled_interval(scores.kind, values, by_level[level].exposures);
     const double middle = static_cast<double>(level) + (drawn ? 0.5 : 0);
     effect.levels.push_back({value_at(campaign.vary[factor], middle, drawn), interval});
-    for (const double score : by_level[level]) {
-      within += square(score - interval.mean);
+    const double mean =
+        std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+    for (const double score : values) {
+      within += square(score - mean);
       total += square(score - sum / count);
     }
   }

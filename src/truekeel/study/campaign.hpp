@@ -52,8 +52,15 @@ struct Effect {
   double explained = 0;
 };
 
-/// `scores[i]` belongs to case i / `seeds`; NaN ones are skipped.
-Effect effect_of(const Campaign& campaign, std::size_t factor, std::span<const double> scores,
+/// One metric of many runs.
+struct Scores {
+  Metric::Kind kind = Metric::Kind::mean;
+  std::vector<double> values;  ///< NaN for a run that lacks it.
+  std::vector<double> exposures;
+};
+
+/// Score i belongs to case i / `seeds`.
+Effect effect_of(const Campaign& campaign, std::size_t factor, const Scores& scores,
                  std::size_t seeds);
 
 }  // namespace truekeel::study

@@ -104,18 +104,23 @@ Interval rate_interval(double count, double exposure) {
   return {count / exposure, low / (2 * exposure), high / (2 * exposure)};
 }
 
+Interval pooled_interval(Metric::Kind kind, std::span<const double> values,
+                         std::span<const double> exposures) {
+  if (kind == Metric::Kind::mean) return mean_interval(values);
+  const double total = std::inner_product(values.begin(), values.end(), exposures.begin(), 0.0);
+  const double exposure = std::accumulate(exposures.begin(), exposures.end(), 0.0);
+  return kind == Metric::Kind::share ? share_interval(total, exposure)
+                                     : rate_interval(std::round(total), exposure);
+}
+
 Interval pooled_interval(std::span<const Metric> samples) {
   std::vector<double> values;
-  double total = 0;
-  double exposure = 0;
+  std::vector<double> exposures;
   for (const Metric& sample : samples) {
     values.push_back(sample.value);
-    total += sample.value * sample.exposure;
-    exposure += sample.exposure;
+    exposures.push_back(sample.exposure);
   }
-  if (samples.empty() || samples[0].kind == Metric::Kind::mean) return mean_interval(values);
-  return samples[0].kind == Metric::Kind::share ? share_interval(total, exposure)
-                                                : rate_interval(std::round(total), exposure);
+  return pooled_interval(samples.empty() ? Metric::Kind::mean : samples[0].kind, values, exposures);
 }
 
 // The ratios r for which mean(a) - r mean(b) is not significantly different from zero.

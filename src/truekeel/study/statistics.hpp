@@ -21,6 +21,8 @@ Interval share_interval(double hits, double trials);
 Interval rate_interval(double count, double exposure);
 /// The same metric from many runs, by the interval that suits its kind.
 Interval pooled_interval(std::span<const Metric> samples);
+Interval pooled_interval(Metric::Kind kind, std::span<const double> values,
+                         std::span<const double> exposures);
 /// mean(a) / mean(b) from paired samples, by Fieller's theorem.
 Interval ratio_interval(std::span<const double> a, std::span<const double> b);
 

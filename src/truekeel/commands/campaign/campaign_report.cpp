@@ -42,17 +42,19 @@ Tally tally(std::size_t runs, study::ResultStore& store) {
   return all;
 }
 
-/// Returns each run's `metric`, or NaN.
-std::vector<double> write_runs(const files::Path& path, const CampaignRuns& runs,
-                               study::ResultStore& store, const std::vector<std::string>& measured,
-                               const std::string& metric) {
+/// Returns each run's `metric`.
+study::Scores write_runs(const files::Path& path, const CampaignRuns& runs,
+                         study::ResultStore& store, const std::vector<std::string>& measured,
+                         const std::string& metric) {
   files::WholeFile file(path);
   std::vector<Value> row{"run", "seed"};
   for (const study::Factor& factor : runs.campaign().vary) row.emplace_back(factor.key);
   row.insert(row.end(), measured.begin(), measured.end());
   row.emplace_back("error");
   file.write(files::csv_line(row));
-  std::vector<double> scores(runs.size(), NAN);
+  study::Scores scores;
+  scores.values.resize(runs.size(), NAN);
+  scores.exposures.resize(runs.size());
   for (std::size_t run = 0; run < runs.size(); ++run) {
     const study::Outcome outcome = store.read(run);
     row = runs.campaign().values(run / runs.seeds());
@@ -61,7 +63,11 @@ std::vector<double> write_runs(const files::Path& path, const CampaignRuns& runs
     for (const std::string& name : measured) row.push_back(values[name]);
     row.emplace_back(outcome.error);
     file.write(files::csv_line(row));
-    if (const Metric* score = find_metric(outcome.metrics, metric)) scores[run] = score->value;
+    if (const Metric* score = find_metric(outcome.metrics, metric)) {
+      scores.kind = score->kind;
+      scores.values[run] = score->value;
+      scores.exposures[run] = score->exposure;
+    }
   }
   file.commit();
   return scores;
@@ -87,8 +93,8 @@ report::Plot effect_plot(const study::Factor& factor, const study::Effect& effec
   return plot;
 }
 
-void add_effects(const CampaignRuns& runs, const std::vector<double>& scores,
-                 const std::string& metric, Result& result, report::Page& page) {
+void add_effects(const CampaignRuns& runs, const study::Scores& scores, const std::string& metric,
+                 Result& result, report::Page& page) {
   const study::Campaign& campaign = runs.campaign();
   std::vector<std::pair<const study::Factor*, study::Effect>> effects;
   effects.reserve(campaign.vary.size());
@@ -146,7 +152,7 @@ Result report_campaign(CampaignRuns& runs, study::ResultStore& store, const file
     throw InputError("no run has the metric '" + metric + "'; the nearest is '" +
                      nearest(metric, measured) + "'. The results are kept");
   }
-  const std::vector<double> scores = write_runs(folder / "runs.csv", runs, store, measured, metric);
+  const study::Scores scores = write_runs(folder / "runs.csv", runs, store, measured, metric);
 
   Result result;
   result.json = Value::table({{"runs", runs.size()}, {"failed", all.failed}, {"metric", metric}});
@@ -155,7 +161,7 @@ Result report_campaign(CampaignRuns& runs, study::ResultStore& store, const file
       "Campaign",
       fmt::format("{} cases on seeds {}", runs.campaign().cases(), runs.campaign().seeds),
       {{"Runs", runs.size()}, {"Failed", all.failed}}};
-  add_worst(runs, scores, metric, folder, result, page);
+  add_worst(runs, scores.values, metric, folder, result, page);
   add_effects(runs, scores, metric, result, page);
 
   Table means{"Means over the runs that finished", {"Metric", "Mean", "Runs"}};
