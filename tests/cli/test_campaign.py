@@ -107,3 +107,15 @@ def test_varying_a_preset_keeps_the_keys_that_are_set(cli):
     plan = 'scenario = "helix"\nset = { duration = 20, sea.current = 0.123 }\n'
     cli(*write(cli, plan + 'vary = [{ key = "sea", values = ["tide", "swell"] }]'))
     assert "current = 0.123" in (cli.folder / "out/worst/settings.toml").read_text()
+
+
+@pytest.mark.parametrize("edited", ["calm.toml", "rough.toml"])
+def test_finished_results_do_not_stand_in_for_an_edited_file(cli, edited):
+    (cli.folder / "calm.toml").write_text("current = 0.1")
+    (cli.folder / "rough.toml").write_text("current = 0.4")
+    plan = 'scenario = "helix"\nwith = "pid"\nset = { duration = 20 }\n'
+    arguments = write(cli, plan + 'vary = [{ key = "sea", values = ["calm.toml", "rough.toml"] }]')
+    assert cli.json(*arguments)["failed"] == 0
+    assert cli.json(*arguments)["resumed"] == 2
+    (cli.folder / edited).write_text("current = 0.2")
+    assert "has changed" in cli.refuses(*arguments)

@@ -18,11 +18,14 @@ constexpr int format = 1;
 }  // namespace
 
 ResultStore::ResultStore(files::Path path, const Value& plan, const Value& settings,
-                         std::size_t runs)
+                         const std::string& checksum, std::size_t runs)
     : path_(std::move(path)), offsets_(runs) {
   if (!exists(path_)) {
-    const Value header = Value::table(
-        {{"format", format}, {"version", version}, {"plan", plan}, {"settings", settings}});
+    const Value header = Value::table({{"format", format},
+                                       {"version", version},
+                                       {"plan", plan},
+                                       {"settings", settings},
+                                       {"checksum", checksum}});
     files::write_file(path_, files::json_text(header) + "\n");
   }
   descriptor_ = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
@@ -31,7 +34,7 @@ ResultStore::ResultStore(files::Path path, const Value& plan, const Value& setti
     if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
       throw InputError(path_.string() + ": another campaign is writing to it");
     }
-    index(plan);
+    index(plan, checksum);
     resize_file(path_, size_);
   } catch (...) {
     close(descriptor_);
@@ -44,7 +47,7 @@ ResultStore::~ResultStore() {
   close(descriptor_);
 }
 
-void ResultStore::index(const Value& plan) {
+void ResultStore::index(const Value& plan, const std::string& checksum) {
   reader_.open(path_);
   std::string line;
   std::getline(reader_, line);
@@ -57,6 +60,14 @@ void ResultStore::index(const Value& plan) {
     if (now == nullptr || *now != stored.at(key)) {
       header.refuse("holds a campaign with another '" + key + "'; choose another --out");
     }
+  }
+  // Another version spells out other settings, so its checksum says nothing.
+  const Value* made_from = header.find("checksum");
+  if (made_from != nullptr && header.at("version") == Value(version) &&
+      made_from->as_text() != checksum) {
+    header.refuse(
+        "the scenario, or a file that the campaign names, has changed since these results; choose "
+        "another --out");
   }
   settings_ = header.at("settings");
   size_ = line.size() + 1;

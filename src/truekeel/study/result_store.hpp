@@ -14,8 +14,10 @@ namespace truekeel::study {
 class ResultStore {
  public:
   /// Makes the file if it is absent. Throws InputError if another process has it open, if it is
-  /// damaged, or if it was made for another `plan`.
-  ResultStore(files::Path path, const Value& plan, const Value& settings, std::size_t runs);
+  /// damaged, or if it was made for another `plan`, or by this version from inputs with another
+  /// `checksum`.
+  ResultStore(files::Path path, const Value& plan, const Value& settings,
+              const std::string& checksum, std::size_t runs);
   ResultStore(const ResultStore&) = delete;
   ResultStore& operator=(const ResultStore&) = delete;
   ~ResultStore();
@@ -27,7 +29,7 @@ class ResultStore {
   void add(std::size_t run, const Outcome& outcome);
 
  private:
-  void index(const Value& plan);
+  void index(const Value& plan, const std::string& checksum);
 
   files::Path path_;
   int descriptor_ = -1;

@@ -25,11 +25,13 @@ Value plan_of(const study::Campaign& campaign) {
 Result campaign(const Options& options, const Context& context) {
   CampaignRuns runs(options.file, context);
   const files::Path store_path = files::Path(options.out) / "results.jsonl";
-  study::ResultStore store(store_path, plan_of(runs.campaign()), runs.sample(), runs.size());
+  study::ResultStore store(store_path, plan_of(runs.campaign()), runs.sample(),
+                           runs.checksum(context), runs.size());
   std::vector<std::size_t> missing;
   for (std::size_t run = 0; run < runs.size(); ++run) {
     if (!store.has(run)) missing.push_back(run);
   }
+  // Results of an earlier version, whose defaults differ, can be reported but not added to.
   if (store.settings() != runs.sample()) {
     const std::string changed =
         store_path.string() + ": the scenario's settings have changed since these results";

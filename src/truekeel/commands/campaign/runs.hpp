@@ -20,15 +20,20 @@ class CampaignRuns {
   std::size_t seeds() const { return seeds_.size(); }
   std::uint64_t seed(std::size_t run) const { return seeds_[run % seeds_.size()]; }
 
+  /// Changes when the scenario does, or a guard or any other file that the campaign names.
+  std::string checksum(const Context& context) const;
+
   /// A case whose settings are refused gives a job that fails with the reason.
   study::Job job(std::size_t run);
 
  private:
-  Value resolve(std::size_t case_index, const Context& context) const;
+  /// `values` holds one for each factor.
+  Value resolve(const std::vector<Value>& values, const Context& context) const;
 
   study::Campaign campaign_;
   std::string folder_;
   std::vector<std::uint64_t> seeds_;
+  std::vector<Value> sample_values_;
   Value sample_;
   std::size_t last_case_ = -1;
   study::Job last_job_;
