@@ -1,5 +1,7 @@
 #include "Task.hpp"
 
+#include <truekeel/core/error.hpp>
+
 namespace tip_guard {
 
 using namespace truekeel;
@@ -8,7 +10,12 @@ using namespace truekeel;
 bool Task::configureHook() {
   if (!TaskBase::configureHook()) return false;
   guard::Model model = *guard::load_model(_guard_file.get());
-  model.vehicle.beams.clear();  // This task has no ports for ranges or joints.
+  if (!_imu_only.get() && !(model.vehicle.beams.empty() && model.vehicle.arm.empty())) {
+    throw InputError(_guard_file.get() +
+                     ": has range beams or an arm, for which this task has no ports; set imu_only "
+                     "to do without them");
+  }
+  model.vehicle.beams.clear();
   model.vehicle.arm.clear();
   model_ = std::make_shared<guard::Model>(std::move(model));
   return true;

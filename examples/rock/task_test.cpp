@@ -1,14 +1,40 @@
 // Drives the task through stand-ins for ROCK's ports: level ground, a lurch, a reset, a silent IMU.
 #include "Task.hpp"
 
+#include <unistd.h>
+
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
+#include <filesystem>
 #include <iostream>
 #include <thread>
+#include <truekeel/core/error.hpp>
+
+namespace {
+
+bool refuses_a_guard_with_beams(const char* file) {
+  truekeel::guard::Model model = *truekeel::guard::load_model(file);
+  model.vehicle.beams.emplace_back();
+  tip_guard::Task task;
+  task._guard_file.value =
+      std::filesystem::temp_directory_path() / ("beams-" + std::to_string(getpid()) + ".guard");
+  truekeel::guard::save_model(task._guard_file.value, model);
+  bool refused = false;
+  try {
+    task.configureHook();
+  } catch (const truekeel::InputError& error) {
+    refused = std::string_view(error.what()).find("imu_only") != std::string_view::npos;
+  }
+  std::filesystem::remove(task._guard_file.value);
+  return refused;
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   if (argc != 2) return 2;
+  if (!refuses_a_guard_with_beams(argv[1])) return 1;
   tip_guard::Task task;
   task._guard_file.value = argv[1];
   if (!task.configureHook() || !task.startHook()) return 1;

@@ -79,6 +79,7 @@ class TaskBase {
   void state(States next) { state_ = next; }
 
   RTT::Property<std::string> _guard_file;
+  RTT::Property<bool> _imu_only{false};
   RTT::Property<double> _command_timeout{0.5};
   RTT::InputPort<base::samples::IMUSensors> _imu_samples;
   RTT::InputPort<base::commands::Motion2D> _motion_command_in;
