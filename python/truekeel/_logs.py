@@ -15,7 +15,8 @@ def read_log(
 
     Args:
         path: A bag, an autopilot's log or delimited text
-        streams: Any of imu, range, dvl, water, attitude, depth, fix, pwm and table
+        streams: Any of imu, dvl, water, attitude, rates, velocity, depth, fix, pwm, range,
+            command, joints and table
         options: What the log cannot tell of itself: topic, columns, units and rate
     """
     trace, messages = _native.read_log(os.fspath(path), streams, options)
