@@ -15,7 +15,7 @@ namespace {
 
 bool refuses_a_guard_with_beams(const char* file) {
   truekeel::guard::Model model = *truekeel::guard::load_model(file);
-  model.vehicle.beams.emplace_back();
+  model.vehicle.beams.push_back({.origin = {0.3, 0, 0.5}, .target = {1, 0}});
   tip_guard::Task task;
   task._guard_file.value =
       std::filesystem::temp_directory_path() / ("beams-" + std::to_string(getpid()) + ".guard");
