@@ -80,9 +80,8 @@ def test_a_kill_or_a_full_disk_leaves_earlier_files_whole(cli, inputs, command):
     out = cli.folder / "out"
     cli(*arguments)
     finished = files_in(out)
-    earlier = {
-        path: new if path.suffix == ".jsonl" else b"earlier" for path, new in finished.items()
-    }
+    stale = b"# Written by truekeel earlier"
+    earlier = {path: new if path.suffix == ".jsonl" else stale for path, new in finished.items()}
 
     def break_off(status, trouble):
         for path in files_in(out):
@@ -92,7 +91,7 @@ def test_a_kill_or_a_full_disk_leaves_earlier_files_whole(cli, inputs, command):
         done = cli(*arguments, status=status, preexec_fn=trouble, close_fds=False)
         left = files_in(out)
         assert all(left[path] in (earlier[path], finished[path]) for path in earlier)
-        assert any(left[path] == b"earlier" for path in earlier)
+        assert any(left[path] == stale for path in earlier)
         return done.stderr, set(left) - set(earlier)
 
     _, strays = break_off(-signal.SIGKILL, lambda: kill_at(fcntl.DN_MODIFY, out))

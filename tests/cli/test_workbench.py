@@ -38,6 +38,14 @@ def test_saved_settings_repeat_the_run(cli):
     assert (cli.folder / "a/trace.csv").read_text() == (cli.folder / "b/trace.csv").read_text()
 
 
+def test_the_users_own_settings_file_is_not_replaced(cli):
+    own = cli.folder / "settings.toml"
+    own.write_text('base = "helix"')
+    cli("simulate", own, *SHORT, "--out", ".")
+    assert own.read_text() == 'base = "helix"'
+    assert "duration = 20" in (cli.folder / "settings.resolved.toml").read_text()
+
+
 def test_settings_saved_by_version_0_1_open(cli):
     for saved in (Path(__file__).parent.parent / "fixtures").glob("settings-*.toml"):
         shutil.copy(saved, cli.folder)

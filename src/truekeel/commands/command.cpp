@@ -25,10 +25,13 @@ void write_report(const files::Path& path, const report::Page& page, Result& res
 
 std::string write_settings(const files::Path& folder, const Value& settings,
                            const std::string& how) {
-  std::string text = "# Written by truekeel " + std::string(version) + ".\n";
+  const std::string note = "# Written by truekeel ";
+  std::string text = note + std::string(version) + ".\n";
   for (const std::string& line : split(how, '\n')) text += "# " + line + "\n";
   text += files::toml_text(settings);
-  files::write_file(folder / "settings.toml", text);
+  const files::Path path = folder / "settings.toml";
+  const bool users_own = is_regular_file(path) && !files::read_file(path).starts_with(note);
+  files::write_file(users_own ? folder / "settings.resolved.toml" : path, text);
   return text;
 }
 

@@ -52,7 +52,8 @@ std::span<const Command> all_commands();
 void write_report(const files::Path& path, const report::Page& page, Result& result);
 
 /// Writes `folder`/settings.toml: the resolved settings under a note of the version and of `how`
-/// to repeat the work. Returns the text, for a page's `settings`.
+/// to repeat the work. Returns the text, for a page's `settings`. A settings.toml that the user
+/// wrote is kept, and settings.resolved.toml written beside it.
 std::string write_settings(const files::Path& folder, const Value& settings,
                            const std::string& how);
 
