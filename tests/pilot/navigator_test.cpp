@@ -199,8 +199,48 @@ TEST_F(NavigatorTest, LateRepeatedAndShuffledSamplesEndInTheSameEstimate) {
     prompt.step(time, applied);
     late.step(time, applied);
   }
-  EXPECT_EQ(late.estimate().p_W, prompt.estimate().p_W);
-  EXPECT_EQ(late.estimate().p_covariance, prompt.estimate().p_covariance);
+  EXPECT_EQ(late.estimate().nu, prompt.estimate().nu);
+  EXPECT_EQ(late.estimate().R_WB, prompt.estimate().R_WB);
+  EXPECT_EQ(late.estimate().v_covariance, prompt.estimate().v_covariance);
+  // Each eases towards the same position, from within 3 cm.
+  EXPECT_LT((late.estimate().p_W - prompt.estimate().p_W).norm(), 0.06);
+}
+
+TEST_F(NavigatorTest, EasesTheLastThreeCentimetresOfAJumpAndOwnsUpToThem) {
+  Navigator still({.use_model = false, .start_sd = 100}, heavy(), 1025);
+  const auto rest = [&](int steps) {
+    for (int i = 0; i < steps; ++i, now += period) {
+      still.push(AttitudeSample{now});
+      still.push(DepthSample{now, 3});
+      still.push(DvlSample{now});
+      still.step(now, Vec6::Zero());
+    }
+    return still.estimate();
+  };
+  EXPECT_NEAR(rest(1).p_W.z(), 3, 1e-6) << "the first estimate is not eased";
+  rest(40);
+  still.push(FixSample{now, {1, 0}});
+  const Estimate jumped = rest(1);
+  EXPECT_NEAR(jumped.p_W.x(), 0.97, 1e-3);
+  EXPECT_NEAR(jumped.p_covariance(0, 0) - jumped.p_covariance(1, 1), square(0.03), 1e-4);
+  EXPECT_NEAR(rest(100).p_W.x(), 1 - 0.03 * std::exp(-1), 1e-3);
+}
+
+TEST_F(NavigatorTest, FindsTheCurrentInSecondsHoweverLateTheFirstLock) {
+  const Vec3 current_W(0.4, 0, 0);
+  const Vec6 holding =
+      -marine::HullModel(heavy().hull).wrench(Mat3::Identity(), Vec6::Zero(), {current_W});
+  cruise.speed = 1e-6;  // Exact zeros would be lost lock.
+  for (const double first_lock : {0.0, 12.0}) {
+    navigator = Navigator({}, heavy(), 1025);
+    for (now = 0; now < to_nanos(first_lock + 15); now += period) {
+      for (const Measurement& sample : cruise.samples(now))
+        if (now >= to_nanos(first_lock) || !std::holds_alternative<DvlSample>(sample))
+          navigator.push(sample);
+      navigator.step(now, holding);
+    }
+    EXPECT_LT((navigator.estimate().current_W - current_W).norm(), 0.06) << first_lock;
+  }
 }
 
 TEST_F(NavigatorTest, AFullMassMatrixFitsTheTransition) {

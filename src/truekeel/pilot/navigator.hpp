@@ -13,7 +13,8 @@ struct Vehicle;
 namespace truekeel::pilot {
 
 /// An extended Kalman filter on the hull's own dynamics. After construction it does not allocate or
-/// throw, and it ignores samples that are not finite, repeated, or too old.
+/// throw, and it ignores samples that are not finite, repeated, or too old. Its position follows
+/// the filter's smoothly, within 3 cm.
 class Navigator {
  public:
   Navigator(const NavigatorSettings& settings, const marine::Vehicle& model, double water_density);
