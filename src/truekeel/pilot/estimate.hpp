@@ -38,8 +38,6 @@ struct Estimate {
   /// The wrench on the body, in its axes, that neither the applied wrench nor the hull model in
   /// that current and wave explains.
   Vec6 disturbance = Vec6::Zero();
-  /// What `wave` adds to the hull model's wrench, in body axes.
-  Vec6 wave_load = Vec6::Zero();
 
   Mat3 p_covariance = Mat3::Zero();
   Mat3 v_covariance = Mat3::Zero();

@@ -136,7 +136,7 @@ NavigationStatus Filter::status(const Belief& belief) const {
 }
 
 Estimate Filter::estimate(const Belief& belief) const {
-  Estimate estimate{
+  return {
       .time = belief.time,
       .status = status(belief),
       .p_W = belief.get(at::position),
@@ -145,13 +145,12 @@ Estimate Filter::estimate(const Belief& belief) const {
       .nu = belief.nu(),
       .current_W = belief.get(at::current),
       .wave = wave_of(belief),
+      .disturbance = process(belief).disturbance(belief),
       .p_covariance = belief.P.block<3, 3>(at::position, at::position),
       .v_covariance = belief.P.block<3, 3>(at::velocity, at::velocity),
       .attitude_sd = belief.P.diagonal().segment<3>(at::turn).cwiseMax(0).cwiseSqrt(),
       .seconds_without_lock = belief.seconds_without(belief.dvl),
   };
-  process(belief).explain_loads(belief, estimate);
-  return estimate;
 }
 
 Calibration calibration_of(const Belief& belief) {

@@ -89,15 +89,11 @@ Vec6 Process::unexplained(const Belief& belief, const Mat3& R_BW, const Vec6& nu
   return wrench + hull_->damping(nu_relative).cwiseProduct(drag_errors(belief));
 }
 
-void Process::explain_loads(const Belief& belief, Estimate& estimate) const {
-  if (!hull_) return;
+Vec6 Process::disturbance(const Belief& belief) const {
+  if (!hull_) return Vec6::Zero();
   const Mat3 R_BW = belief.R_WB.transpose();
-  const marine::Flow flow{estimate.current_W + estimate.wave.velocity_W,
-                          estimate.wave.acceleration_W};
-  estimate.disturbance =
-      unexplained(belief, R_BW, relative_to(estimate.nu, R_BW * flow.velocity_W));
-  estimate.wave_load = hull_->wrench(belief.R_WB, estimate.nu, flow) -
-                       hull_->wrench(belief.R_WB, estimate.nu, {estimate.current_W});
+  const Vec3 water_W = belief.get(at::current) + belief.get(at::wave_velocity);
+  return unexplained(belief, R_BW, relative_to(belief.nu(), R_BW * water_W));
 }
 
 // Quadratic drag has no slope at rest, which would hide a current that is not yet known. So the
@@ -219,12 +215,12 @@ void Process::follow_heading(Belief& belief, Transition& transition) const {
 // A disturbance fades towards its own long-term mean, which is the better guess during a long
 // bridge. A lasting horizontal force is put down to the current instead.
 void Process::fade_disturbance(Belief& belief, double dt, Transition& transition) const {
-  auto disturbance = belief.x.segment<6>(at::force);
+  auto wrench = belief.x.segment<6>(at::force);
   Vec6& mean = belief.learned.mean_disturbance;
-  if (hull_) mean += (disturbance - mean) * (dt / mean_disturbance_memory);
+  if (hull_) mean += (wrench - mean) * (dt / mean_disturbance_memory);
   mean.head<2>().setZero();
   const double fade = dt / (hull_ ? with_hull : without_hull).memory;
-  disturbance -= fade * (disturbance - mean);
+  wrench -= fade * (wrench - mean);
   for (int i = at::force; i < at::force + 6; ++i) transition.add(i, i, -fade);
 }
 

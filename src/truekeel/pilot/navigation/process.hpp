@@ -25,8 +25,8 @@ class Process {
   void start(Belief& belief) const;
   /// Advances the state by a short time, and gives the terms that advance its covariance.
   void predict(Belief& belief, const Vec6& applied, double dt, Transition& transition) const;
-  /// Fills in the estimate's disturbance and wave load.
-  void explain_loads(const Belief& belief, Estimate& estimate) const;
+  /// As Estimate has it; zero without a hull.
+  Vec6 disturbance(const Belief& belief) const;
 
  private:
   Vec6 unexplained(const Belief& belief, const Mat3& R_BW, const Vec6& nu_relative) const;
