@@ -1,5 +1,7 @@
 #include "truekeel/marine/sensors.hpp"
 
+#include <algorithm>
+
 namespace truekeel::marine {
 namespace {
 
@@ -62,6 +64,21 @@ void Adcp::declare(Fields& f) {
   f.number("noise", noise, "m/s", {1e-4, 1}, "Scatter of one sample");
   f.number("scale", scale, "", {0, 0.5}, "Constant error as a share of the current's speed");
   f.number("direction_deg", direction, "deg", {0, 45}, "Constant error in its direction");
+}
+
+Sampling Sensors::extremes() const {
+  Sampling most{0, 0};
+  const auto include = [&](const auto& sensor) {
+    most = {std::max(most.rate, sensor.sampling.rate), std::max(most.delay, sensor.sampling.delay)};
+  };
+  include(dvl);
+  include(compass);
+  include(depth);
+  if (gyro) include(*gyro);
+  if (accelerometer) include(*accelerometer);
+  if (fixes) include(*fixes);
+  if (adcp) include(*adcp);
+  return most;
 }
 
 void Sensors::declare(Fields& f) {

@@ -85,6 +85,9 @@ struct Sensors {
   std::optional<Accelerometer> accelerometer;
   std::optional<Positioning> fixes;
   std::optional<Adcp> adcp;
+
+  /// The highest rate and the longest delay among those that are fitted.
+  Sampling extremes() const;
   void declare(Fields& f);
 };
 

@@ -25,19 +25,6 @@ struct Moment {
   Belief belief;
 };
 
-double longest_delay(const marine::Sensors& sensors) {
-  double delay = std::max(
-      {sensors.dvl.sampling.delay, sensors.compass.sampling.delay, sensors.depth.sampling.delay});
-  const auto include = [&](const auto& sensor) {
-    if (sensor) delay = std::max(delay, sensor->sampling.delay);
-  };
-  include(sensors.gyro);
-  include(sensors.accelerometer);
-  include(sensors.fixes);
-  include(sensors.adcp);
-  return delay;
-}
-
 // Each noisy sample makes the filter's position jump, and the thrusters would chase every jump. So
 // the position moves on with the velocity, and closes the gap to the filter's gradually.
 Estimate eased(Estimate now, const Estimate& before) {
@@ -59,7 +46,7 @@ Estimate eased(Estimate now, const Estimate& before) {
 struct Navigator::Parts {
   Parts(const NavigatorSettings& settings, const marine::Vehicle& model, double water_density)
       : filter(settings, model.sensors, navigation::body_of(model, water_density)),
-        memory(to_nanos(longest_delay(model.sensors) + lateness)),
+        memory(to_nanos(model.sensors.extremes().delay + lateness)),
         moments(most_moments) {
     for (auto& moment : moments) moment = std::make_unique_for_overwrite<Moment>();
     waiting.reserve(most_waiting);

@@ -24,13 +24,7 @@ Start start_of(const Scenario& scenario) {
 
 // Sensors see the plant only between its steps, so the fastest of them sets their length.
 int steps_per_period(const marine::Sensors& sensors, double control_rate) {
-  double rate = std::max(
-      {sensors.dvl.sampling.rate, sensors.compass.sampling.rate, sensors.depth.sampling.rate});
-  if (sensors.gyro) rate = std::max(rate, sensors.gyro->sampling.rate);
-  if (sensors.accelerometer) rate = std::max(rate, sensors.accelerometer->sampling.rate);
-  if (sensors.fixes) rate = std::max(rate, sensors.fixes->sampling.rate);
-  if (sensors.adcp) rate = std::max(rate, sensors.adcp->sampling.rate);
-  return static_cast<int>(std::ceil(rate / control_rate));
+  return static_cast<int>(std::ceil(sensors.extremes().rate / control_rate));
 }
 
 void add_warnings(Nanos end, Run& flown) {
