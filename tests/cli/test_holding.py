@@ -23,3 +23,11 @@ def test_a_vehicle_without_sway_holds_only_bow_on(cli, heading, margin):
     changes = [word for setting in settings for word in ("--set", setting)]
     run = cli.json("simulate", "station-keep", "--with", "pid", *changes)
     assert run["metrics"]["thrust_margin"] == pytest.approx(margin, abs=1e-3)
+
+
+def test_the_report_says_that_the_tether_is_overloaded(cli):
+    settings = ("vehicle.tether.working_load=1", "duration=3", "scored_from=0", "holding=false")
+    changes = [word for setting in settings for word in ("--set", setting)]
+    run = cli.json("simulate", "station-keep", "--with", "pid", *changes, "--out", "run")
+    assert run["metrics"]["working_load_used"] > 1
+    assert "of its working load" in (cli.folder / "run" / "report.html").read_text()

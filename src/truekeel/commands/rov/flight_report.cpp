@@ -94,6 +94,7 @@ void add_headline(const Metrics& metrics, report::Page& page) {
   figure("Pitch", "pitch_rms_rad", to_degrees, "deg", "RMS");
   figure("Command variation", "command_variation_n_per_s", 1, "N/s", "all thrusters");
   figure("Peak tension", "peak_tension_n", 1, "N", "anywhere on the tether");
+  figure("Of the working load", "working_load_used", 100, "%", "at that peak");
 }
 
 std::string passive_axes(const sim::rov::Scenario& scenario) {

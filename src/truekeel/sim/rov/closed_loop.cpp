@@ -30,13 +30,15 @@ int steps_per_period(const marine::Sensors& sensors, double control_rate) {
 void add_warnings(Nanos end, Run& flown) {
   const auto warn = [&](const char* name, double most, double scale, const char* what,
                         const char* unit) {
-    const double value = scale * metric(flown.metrics, name);
+    const Metric* found = find_metric(flown.metrics, name);
+    const double value = found != nullptr ? scale * found->value : 0;
     if (value > most)
       flown.trace.events.push_back({end, "warning", what + rounded_text(value, 3) + unit});
   };
   warn("tracking_peak_m", 0.5, 1, "the vehicle strayed from its path by ", " m");
   warn("yaw_peak_rad", 30, degrees(1), "the heading was off by up to ", " degrees");
   warn("pitch_peak_rad", 30, degrees(1), "the hull pitched by up to ", " degrees");
+  warn("working_load_used", 100, 100, "the tether carried ", "% of its working load");
   warn("saturated_s", 5, 1, "a thruster was at its limit for ", " s");
   warn("out_of_control_s", 0, 1, "navigation was lost, and the thrusters off, for ", " s");
 }
