@@ -277,5 +277,29 @@ TEST(Holding, ALongTetherTakesItsShare) {
       << "a current from starboard pulls to port";
 }
 
+TEST(Holding, WavesTakeTheirShareNearTheSurface) {
+  Vehicle vehicle = untethered("sy-ii");
+  vehicle.arm.reset();
+  vehicle.hull.net_buoyancy = 0;
+  vehicle.hull.linear_damping = vehicle.hull.quadratic_damping = Vec6::Zero();
+  const marine::Sea sea{.wave_height = 0.5, .wave_period = 4};
+  const double frequency = pi / 2;
+  const double acceleration =
+      0.25 * square(frequency) * std::exp(-2 * square(frequency) / standard_gravity);
+  // Heave is the worst, with 100 kg displaced and 110 added.
+  EXPECT_NEAR(Holding(vehicle, sea, {0, 0, 2}, 0).margin(0, 0), 1 - 210 * acceleration / 300, 0.01);
+  EXPECT_NEAR(Holding(vehicle, sea, {0, 0, 50}, 0).margin(0, 0), 1, 1e-3);
+}
+
+TEST(Holding, APassivePitchGivesWayBeforeTheThrustersDo) {
+  Vehicle vehicle = untethered("bluerov2");
+  vehicle.hull.centre_of_buoyancy.z() = -0.01;
+  for (marine::Thruster& thruster : vehicle.thrusters) thruster.position.z() = 0;
+  // At 30 degrees, the Munk moment balances the righting moment.
+  const double righting = 0.01 * (10.5 * standard_gravity + 2);
+  EXPECT_NEAR(Holding(vehicle, {}, deep.p_W, 0).limit(0),
+              std::sqrt(righting / ((14.57 - 5.5) * std::cos(radians(30)))), 0.01);
+}
+
 }  // namespace
 }  // namespace truekeel::sim::rov

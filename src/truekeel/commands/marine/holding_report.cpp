@@ -26,7 +26,7 @@ void draw_holding(const sim::rov::Holding& holding, double current, report::Page
   const Series limit = all_round("Limit", [&](double bearing) { return holding.limit(bearing); });
   const auto [weakest, strongest] = std::ranges::minmax(limit.y);
   page.headline.push_back({"Thrust margin", 100 * holding.least_margin(), "%",
-                           fmt::format("to spare in {:g} m/s, before waves", current)});
+                           fmt::format("to spare in {:g} m/s and this sea's waves", current)});
   page.headline.push_back({"Holds up to", weakest, "m/s", "with the current on its worst side"});
 
   const auto margins_in = [&](double speed, std::string name) {
@@ -34,11 +34,8 @@ void draw_holding(const sim::rov::Holding& holding, double current, report::Page
       return 100 * std::max(0.0, holding.margin(speed, bearing));
     });
   };
-  Plot margins{"Thrust margin by current, before waves",
-               "Margin (%)",
-               {},
-               Plot::Kind::polar,
-               "Current from (deg)"};
+  Plot margins{
+      "Thrust margin by current", "Margin (%)", {}, Plot::Kind::polar, "Current from (deg)"};
   margins.series.push_back(margins_in(current, fmt::format("{:g} m/s, this sea", current)));
   for (const double speed : {0.5 * weakest, 0.8 * weakest, weakest, (weakest + strongest) / 2}) {
     margins.series.push_back(margins_in(speed, fmt::format("{:.2f} m/s", speed)));
@@ -57,7 +54,9 @@ void draw_holding(const sim::rov::Holding& holding, double current, report::Page
   page.add(report::Heading{"Can it hold here?"});
   page.add(report::Paragraph{
       "The angle is where the current comes from, clockwise from the bow. The margin is the thrust "
-      "left over from the steady loads on hull, arm and tether; waves and control draw on it."});
+      "left over from the loads on hull, arm and tether, at the worst moment of a wave of this "
+      "sea's "
+      "height and period; control draws on it. A hull that would tilt past 30 degrees has none."});
   page.add(std::move(margins));
   page.add(Plot{"Strongest current held",
                 "Current (m/s)",
