@@ -166,6 +166,17 @@ TEST(Companion, BridgesALostLockAndThenHandsOverToDepthHold) {
   }
 }
 
+TEST(Companion, DoesNotDescendTowardsASeabedThatItCannotSee) {
+  StandInSub sub;
+  engage(sub);
+  sub.has_lock = false;
+  sub.run(3);
+  sub.order("nudge 0 0 4");
+  EXPECT_EQ(sub.last_said, "refused: the DVL does not see the seabed");
+  sub.order("nudge 0 0 -0.5");
+  EXPECT_EQ(sub.last_said, "nudged");
+}
+
 TEST(Companion, NoticesCommandsThatAreIgnored) {
   StandInSub sub;
   sub.takes_overrides = false;

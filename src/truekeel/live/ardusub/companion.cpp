@@ -117,7 +117,7 @@ void Companion::engage(Nanos now, State state) {
   const double needed_room = settings_.box.depth + clearance;
   if (reason.empty() && state == State::identifying && pilot_.estimate().p_W.z() < needed_room)
     reason = "the box needs a depth of " + rounded_text(needed_room) + " m";
-  if (reason.empty() && state == State::identifying && telemetry_.altitude(now) < needed_room)
+  if (reason.empty() && state == State::identifying && !(telemetry_.altitude(now) >= needed_room))
     reason = "the box needs an altitude of " + rounded_text(needed_room) + " m";
   if (!reason.empty()) return tell(Severity::warning, "refused: " + reason);
 
@@ -146,6 +146,8 @@ void Companion::nudge(Nanos now, const Order& order) {
                         " m and 180 degrees");
   const double depth = goal_depth_ + move.z();
   if (move.z() < 0 && depth < 0) return outlets_.say("refused: that is above the surface");
+  if (move.z() > 0 && std::isnan(telemetry_.altitude(now)))
+    return outlets_.say("refused: the DVL does not see the seabed");
   if (move.z() > 0 && depth > pilot_.estimate().p_W.z() + telemetry_.altitude(now) - clearance)
     return outlets_.say("refused: that is too near the seabed");
   goal_depth_ = depth;
