@@ -244,8 +244,8 @@ void Fusion::fix(const FixSample& sample) {
   for (const Observation& row : rows) correction_.fuse(row);
 }
 
-// The meter's errors of scale and direction do not average out. Once the current is known as well as
-// they allow, a sample counts for little, and the hull model can refine it.
+// The meter's errors of scale and direction do not average out. Once the current is known as well
+// as they allow, a sample counts for little, and the hull model can refine it.
 void Fusion::current(const CurrentSample& sample) {
   constexpr double samples_alike = 100;
   const marine::Adcp& adcp = aiding_.adcp;

@@ -77,9 +77,9 @@ void judge(const Unknowns& unknowns, Fitter& fitter, Indices& free,
           width / std::max({std::abs(value), unknown.small(guess, fitter.rms_speed()), 1e-12});
       // A loose estimate that has run into its bound is soaking up something else.
       const bool rules_out = std::abs(value - before) > 4 * width && value > unknown.lowest;
-      const Verdict verdict = share <= good_share ? Verdict::fitted
- : share <= rough_share || rules_out ? Verdict::rough
-                                                  : Verdict::undetermined;
+      const Verdict verdict = share <= good_share                 ? Verdict::fitted
+                              : share <= rough_share || rules_out ? Verdict::rough
+                                                                  : Verdict::undetermined;
       findings[i] = {unknown.name,
                      unknown.key,
                      unknown.unit,

@@ -115,7 +115,8 @@ class Follower {
 
  private:
   Vec3 tether_force() const {
-    const Vec3 flow = plant_.truth().flow.velocity_W - body().velocity_of(guess_->vehicle.tow_point);
+    const Vec3 flow =
+        plant_.truth().flow.velocity_W - body().velocity_of(guess_->vehicle.tow_point);
     return Vec3(site_->pull_W.x(), site_->pull_W.y(), 0) + guess_->tether_drag * flow.norm() * flow;
   }
 

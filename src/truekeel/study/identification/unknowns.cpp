@@ -84,7 +84,8 @@ void Unknowns::add_hull() {
 
 void Unknowns::add_tether(const marine::Tether& tether) {
   constexpr double length = 2, density = 1000;  // Of what moves with the tow point.
-  const double mass = length * (tether.mass_per_length + tether.added_mass * density * tether.area());
+  const double mass =
+      length * (tether.mass_per_length + tether.added_mass * density * tether.area());
   const double drag = length * density / 2 * tether.diameter * tether.normal_drag;
   list_.push_back({"", "", "kg", [](Guess& g) -> double& { return g.tether_mass; }, mass,
                    fixed(INFINITY), 0, 5 * mass});
