@@ -200,6 +200,28 @@ TEST(Companion, DoesNotResumeAfterTheAutopilotReboots) {
   EXPECT_EQ(sub.last_said, "ready");
 }
 
+TEST(Companion, ByDefaultItWaitsUntilEachAxisHasAnsweredAPush) {
+  CompanionSettings settings = StandInSub::heavy();
+  settings.trust_signs = CompanionSettings().trust_signs;
+  StandInSub sub(settings);
+  sub.current_W.setZero();
+  sub.run(5);
+  sub.order("hold");
+  EXPECT_EQ(sub.last_said, "refused: first push surge, sway, heave, yaw");
+  EXPECT_EQ(sub.last_override, -1);
+
+  const std::array<mav::ManualControl, 4> pushes{
+      {{.z = 750}, {.x = 500, .z = 500}, {.y = 500, .z = 500}, {.z = 500, .r = 500}}};
+  for (const mav::ManualControl& push : pushes) {
+    sub.joystick = push;
+    sub.run(1.2);
+    sub.joystick = {.z = 500};
+    sub.run(4);
+  }
+  sub.order("hold");
+  EXPECT_EQ(sub.last_said, "holding") << sub.said;
+}
+
 TEST(Companion, AWrongSignBarsTheHoldOrEndsIt) {
   StandInSub flown;
   flown.dvl_signs.y() = -1;

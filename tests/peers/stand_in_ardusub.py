@@ -196,6 +196,7 @@ class Autopilot:
 class Companion:
     def __init__(self, program, autopilot, recording, *options):
         command = [program, "bluerov2-heavy", "--listen", "0", "--orders", "0"]
+        command += ["--set", "trust_signs=true"]
         command += ["--dvl", str(autopilot.physics.dvl_port), "--record", recording, *options]
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True

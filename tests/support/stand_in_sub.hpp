@@ -22,6 +22,7 @@ class StandInSub {
     settings.vehicle.tether.reset();
     settings.vehicle.sensors.accelerometer.reset();
     settings.pilot.controller.name = "pid";
+    settings.trust_signs = true;
     return settings;
   }
 

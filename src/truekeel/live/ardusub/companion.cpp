@@ -87,7 +87,9 @@ std::string Companion::objection(Nanos now) const {
   if (estimate.status == NavigationStatus::starting) return "no attitude or no depth yet";
   if (estimate.status != NavigationStatus::good)
     return estimate.seconds_without_lock > 1 ? "no DVL lock" : "attitude, depth or DVL is silent";
-  return signs_.objection();
+  if (std::string reason = signs_.objection(); !reason.empty()) return reason;
+  const std::string unseen = settings_.trust_signs ? "" : signs_.unconfirmed();
+  return unseen.empty() ? "" : "first push " + unseen;
 }
 
 /// Why we cannot go on, although the autopilot would let us.

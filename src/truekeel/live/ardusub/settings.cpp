@@ -17,6 +17,7 @@ void CompanionSettings::declare(Fields& f) {
   f.integer("hold_button", hold_button, "", {-1, 31},
             "A joystick button, counted from 0, that engages the hold; -1 for none");
   f.number("stray_limit", stray_limit, "m", {0.1, 20}, "The error at which a hold is given up");
+  f.flag("trust_signs", trust_signs, "Engage before each axis has been seen to answer a push");
   f.table("box", box, "The limits of the identification manoeuvre");
   f.flag("shadow", shadow, "Decide and record, but never command");
 }

@@ -20,6 +20,7 @@ struct CompanionSettings {
   double surface_pressure = 101'325;
   int hold_button = -1;
   double stray_limit = 1.5;
+  bool trust_signs = false;
   Box box;
   bool shadow = false;
   void declare(Fields& f);
