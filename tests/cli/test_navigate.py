@@ -191,6 +191,15 @@ def test_logged_thrust_carries_the_hull_through_a_loss_of_lock(cli, navigate, tm
     assert modelled < 0.5 * error()
 
 
+def test_no_file_of_a_log_is_overwritten(cli, tmp_path):
+    (tmp_path / "dive").mkdir()
+    before = write(tmp_path / "dive" / "log.csv", circle(seconds=5)).read_text()
+    assert "overwritten" in cli.refuses("navigate", "dive", "--out", "dive/log.csv")
+    start = ("--vehicle", "bluerov2-heavy")
+    assert "overwritten" in cli.refuses("identify", "dive", *start, "--report", "dive/log.csv")
+    assert (tmp_path / "dive" / "log.csv").read_text() == before
+
+
 def test_refusals_name_the_cause(cli, tmp_path):
     rows = circle(seconds=20)
     log = write(tmp_path / "log.csv", rows)

@@ -209,7 +209,7 @@ Navigated navigate_log(const std::string& path, const logs::Options& reading,
                            ? start_among(*fixes, steps.at(0).time, settings)
                            : Vec2::Zero();
 
-  Navigated navigated{.summary = loaded.summary};
+  Navigated navigated{.log = log, .summary = loaded.summary};
   for (const char* name : {"dvl", "attitude", "depth", "water", "fix"})
     if (loaded.trace.find(name) != nullptr) navigated.used.emplace_back(name);
   if (sensors.gyro || sensors.accelerometer) navigated.used.emplace_back("imu");

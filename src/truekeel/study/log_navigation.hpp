@@ -26,6 +26,7 @@ std::vector<double> track_row(const pilot::Estimate& estimate);
 struct Navigated {
   Stream track = track_stream();
   pilot::Calibration calibration;
+  logs::Log log;
   logs::Summary summary;
   std::vector<std::string> used;    ///< The streams that were, and "hull model" if that was.
   Value rejected = Value::table();  ///< How many samples, by sensor.

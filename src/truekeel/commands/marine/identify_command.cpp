@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "truekeel/commands/guard/guard_logs.hpp"
 #include "truekeel/commands/logs/reading.hpp"
 #include "truekeel/core/error.hpp"
 #include "truekeel/core/text.hpp"
@@ -28,6 +29,10 @@ struct Options {
   logs::Options reading;
   Value set = Value::table();
 
+  files::Path report_path() const {
+    return report.empty() ? files::Path(out).replace_extension(".html") : files::Path(report);
+  }
+
   void declare(Fields& f) {
     f.required({"logs", "vehicle"});
     f.texts("logs", logs, "Logs of thruster commands and motion, or folders of them");
@@ -47,13 +52,9 @@ void read_dives(const std::vector<std::string>& paths, const Options& options,
   const std::vector<logs::Log> found = id::find_dives(paths, options.reading);
   if (dives.size() + found.size() > most_logs)
     throw InputError(fmt::format("{}: one fit takes at most {} logs", paths[0], most_logs));
+  refuse_overwriting(options.out, found);
+  refuse_overwriting(options.report_path(), found);
   for (const logs::Log& log : found) {
-    for (const files::Path& file : log.files) {
-      if (std::filesystem::weakly_canonical(file) ==
-          std::filesystem::weakly_canonical(options.out)) {
-        throw InputError(options.out + ": --out would replace a log");
-      }
-    }
     const logs::Loaded loaded = id::read_dive(log, options.reading);
     const id::Dive& dive =
         dives.emplace_back(id::cut_dive(loaded, log.name, dives.size(), vehicle));
@@ -144,10 +145,8 @@ report::Page page_of(const id::Identified& found, const Result& result, const st
 Result identify(const Options& options, const Context& context) {
   auto vehicle = files::load<marine::Vehicle>(options.vehicle, options.set);
   urdf::resolve(vehicle);
-  const files::Path report = options.report.empty()
-                                 ? files::Path(options.out).replace_extension(".html")
-                                 : files::Path(options.report);
-  if (report == options.out)
+  const files::Path report = options.report_path();
+  if (weakly_canonical(absolute(report)) == weakly_canonical(absolute(files::Path(options.out))))
     throw InputError(options.out + ": the vehicle's file and the report must differ");
   std::vector<id::Dive> dives;
   std::vector<logs::Summary> summaries;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "truekeel/commands/guard/guard_logs.hpp"
 #include "truekeel/commands/logs/reading.hpp"
 #include "truekeel/commands/navigate/navigate.hpp"
 #include "truekeel/core/error.hpp"
@@ -38,7 +39,7 @@ struct Options {
   }
 };
 
-void refuse_overwriting(const Options& options) {
+void refuse_shared_paths(const Options& options) {
   std::vector<files::Path> taken{
       std::filesystem::weakly_canonical(std::filesystem::absolute(options.log))};
   for (const std::string& path :
@@ -108,7 +109,7 @@ Result replay(const Options& options, const Context& context) {
 }
 
 Result navigate(const Options& options, const Context& context) {
-  refuse_overwriting(options);
+  refuse_shared_paths(options);
   if (live::recorded_by(options.log) == live::ardusub_program) return replay(options, context);
   if (!options.samples.empty())
     throw InputError(options.log + ": --samples is for recordings; `convert` reads other logs");
@@ -118,6 +119,9 @@ Result navigate(const Options& options, const Context& context) {
   if (settings.vehicle) urdf::resolve(*settings.vehicle);
   study::Navigated navigated =
       navigate_log(options.log, options.reading, std::move(settings), options.smooth, context);
+  // A log may be a folder, or one part of several.
+  for (const std::string& path : {options.out, options.report, options.save_calibration})
+    refuse_overwriting(path, {&navigated.log, 1});
 
   if (!options.save_calibration.empty())
     files::save(options.save_calibration, navigated.calibration);
