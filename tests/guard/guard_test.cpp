@@ -30,8 +30,9 @@ TEST(Guard, StopsOnEachEdgeWhereTheClosedFormSays) {
 }
 
 TEST(Guard, LeavesRoomForBrakingOnTheLeadingEdge) {
-  const auto stop_angle = [](double speed, double latency, double rate) {
+  const auto stop_angle = [](double speed, double latency, double rate, double trend_time = 0) {
     Model model = test_model();
+    model.settings.margin.trend_time = trend_time;
     model.settings.margin.steepest_descent = pi / 2;
     model.vehicle.stop_latency = latency;
     Rig rig(model, "margin");
@@ -41,6 +42,9 @@ TEST(Guard, LeavesRoomForBrakingOnTheLeadingEdge) {
   EXPECT_LT(stop_angle(0.8, 0.02, 10), stop_angle(0.2, 0.02, 10) - 5);
   EXPECT_NEAR(stop_angle(0.8, 0.02, 10), stop_angle(-0.8, 0.02, -10), 0.4);
   EXPECT_NEAR(stop_angle(0.8, 0.52, 10), stop_angle(0.8, 0.02, 10) - 5, 0.4);
+  // Of the 0.53 s that the stop takes, 0.34 s go at the trend, which is 3.1 s into its rise.
+  EXPECT_NEAR(stop_angle(0.8, 0.52, 10, 1.5) - stop_angle(0.8, 0.52, 10),
+              0.34 * 10 * std::exp(-3.1 / 1.5), 0.2);
 }
 
 TEST(Guard, GivesTheSameStopInAll24Mountings) {

@@ -12,7 +12,6 @@ namespace {
 
 constexpr double assumed_height =
     0.25;  // m, of the centre of mass, when only angles were measured.
-constexpr double trend_time = 1.5;  // s, longer than a rover rocks after a bump.
 
 /// Up, in the body frame, once the rover has stopped.
 Vec3 up_at_rest(const Model& model, const Observation& now, const Vec3& trend, double speed) {
@@ -68,6 +67,8 @@ class Margin : public Copyable<Margin> {
   explicit Margin(const Model& model) : model_(&model) {}
   Score update(const Observation& now) override {
     if (!now.settled) return {};
+    const double trend_time = model_->settings.margin.trend_time;
+    if (trend_time < now.dt) return margin_score(*model_, now, now.slow_rate);
     if (!trend_) trend_ = now.slow_rate;
     *trend_ += now.dt / trend_time * (now.imu.gyro - *trend_);
     return margin_score(*model_, now, *trend_);

@@ -123,6 +123,8 @@ std::shared_ptr<const Model> load_model(const files::Path& path) {
     throw InputError(place + ": the guard's checksum or settings are missing");
   }
   auto model = std::make_shared<Model>();
+  // A file that names no trend had its thresholds set without one, and would stop later with it.
+  model->settings.margin.trend_time = 0;
   from_value(files::parse_json(file.metadata["guard"], place), *model);
   read_networks(file, place, *model);
   for (const auto* list : {&model->thresholds, &model->combined}) {

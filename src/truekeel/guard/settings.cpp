@@ -16,6 +16,8 @@ void MarginSettings::declare(Fields& f) {
            "How far the slow rates are extrapolated, beyond the time that a stop takes");
   f.number("smoothing", smoothing, "", {0, 1},
            "How much of the rocking is filtered from the angles, where the limits are known");
+  f.number("trend_time", trend_time, "s", {0, 30},
+           "Only turning that lasts this long is taken to go on through a stop; 0 for all of it");
   f.number("braking_share", braking_share, "", {0, 3},
            "Scales the angle that braking throws the rover towards its leading edge");
   f.number("steepest_descent_deg", steepest_descent, "deg", {5, 90},

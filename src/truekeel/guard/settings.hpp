@@ -19,6 +19,7 @@ struct MarginSettings {
   double lead = 0.1;
   double slow_lead = 0;
   double smoothing = 1;
+  double trend_time = 1.5;  ///< Longer than a rover rocks after a bump.
   double braking_share = 1;
   double steepest_descent = radians(37);
   double most_reserve = radians(8);
