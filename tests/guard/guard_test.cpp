@@ -253,6 +253,26 @@ TEST(Guard, FindsADeadOrReversedGyroOnUnevenGround) {
   }
 }
 
+TEST(Guard, TellsAWeakGyroFromADeadOneAndFromASprint) {
+  const Motion onto_slope = [](double t) { return Vec3(0.35 * std::clamp(t - 3, 0., 1.), 0, 0); };
+  for (const auto& [scale, reason] :
+       {std::pair(1.0, Reason::none), std::pair(radians(1), Reason::gyro_too_small),
+        std::pair(0.0, Reason::gyro_dead)}) {
+    Rig rig(test_model(), "none");
+    rig.tamper = [factor = scale](ImuSample& sample) { sample.gyro *= factor; };
+    rig.run_to_stop(onto_slope, 12);
+    EXPECT_EQ(rig.reason(), reason) << scale;
+  }
+
+  Model fast = test_model();
+  fast.vehicle.top_speed = 6;
+  Rig rig(fast, "none");
+  rig.tamper = [](ImuSample& sample) {
+    if (sample.stamp > 8000 * ms && sample.stamp <= 10000 * ms) sample.accel.x() += 3;
+  };
+  EXPECT_TRUE(std::isnan(rig.run_to_stop(held(0), 20)));
+}
+
 TEST(Guard, StopsWhenABeamFallsSilentOrTheArmSwingsOut) {
   Model model = with_sensors();
   model.vehicle.arm = {{.joint = "base", .mass = 8, .centre_of_mass = {0.5, 0, 0}}};

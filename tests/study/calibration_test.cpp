@@ -110,6 +110,26 @@ TEST(Driving, LeavesOutCarryingButNotRoughGround) {
   EXPECT_NEAR(total_duration(kept), 47, 1.5);
 }
 
+TEST(Driving, LeavesOutAFrozenImuButRefusesAWeakGyro) {
+  Random random;
+  const Trace onto_slope = run_of(60, 100, [&](double t) {
+    return Vec3(0.35 * std::clamp(t - 40, 0.0, 1.0), random.normal(0, 0.002), random.normal(0, 1));
+  });
+  std::vector<LeftOut> left_out;
+
+  Trace frozen = onto_slope;
+  for (std::size_t row = 2000; row < 2600; ++row) {
+    std::ranges::copy(std::array{0., 0., 0., 0., 3., 9.3}, &frozen.find("imu")->values[6 * row]);
+  }
+  driving_in(frozen, 0, {}, left_out);
+  ASSERT_EQ(left_out.size(), 1);
+  EXPECT_EQ(left_out[0].why, "IMU frozen");
+
+  Trace weak = onto_slope;
+  for (std::size_t row = 0; row < 6000; ++row) weak.find("imu")->values[6 * row] *= radians(1);
+  EXPECT_TRUE(test::refuses([&] { driving_in(weak, 0, {}, left_out); }, {"--units", "top_speed"}));
+}
+
 TEST(Driving, LevellingTurnsAnyGravityUp) {
   for (const Vec3& gravity : {Vec3(0, 0, -9.8), Vec3(0, 9.8, 0), Vec3(-6, 7, 1)}) {
     EXPECT_TRUE((levelling(gravity) * gravity.normalized()).isApprox(Vec3::UnitZ()));

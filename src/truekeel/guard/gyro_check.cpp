@@ -12,13 +12,17 @@ constexpr double least_change = radians(2);
 constexpr int most_missed = 3;
 constexpr int most_opposed = 6;  // Changes of speed tilt the accelerometer too, but not so often.
 constexpr double least_felt_share = 0.1;  // Radians taken for degrees give 0.017.
+constexpr double stuck_time = 0.25;       // s
 
 }  // namespace
 
 GyroCheck::GyroCheck(double top_speed) : impossible_speed_(3 * std::max(top_speed, 1.0)) {}
 
 void GyroCheck::update(const Observation& now) {
-  unchanged_for_ = now.imu.gyro == last_gyro_ ? unchanged_for_ + now.dt : 0;
+  const bool unchanged = now.imu.gyro == last_gyro_;
+  // What a gyro missed while it was stuck says nothing about its scale.
+  if (!unchanged && unchanged_for_ > stuck_time) restart();
+  unchanged_for_ = unchanged ? unchanged_for_ + now.dt : 0;
   if (unchanged_for_ == 0) missed_ = 0;
   last_gyro_ = now.imu.gyro;
   turned_ += now.dt * now.imu.gyro;
@@ -32,7 +36,12 @@ void GyroCheck::update(const Observation& now) {
   sums_ = {};
   if (count_ < 2) return;
   compare(seconds_[1], seconds_[0]);
-  too_small_ = too_small_ || tilts_unfelt();
+  if (!tilts_unfelt()) return;
+  if (unchanged_for_ > stuck_time) {
+    missed_ = most_missed;
+  } else {
+    too_small_ = true;
+  }
 }
 
 // If the body has not turned, all that the specific force departs from its mean is a change of

@@ -7,7 +7,8 @@
 namespace truekeel::guard {
 
 /// Finds a gyro that is dead, far too weak or turns the wrong way, by comparing it second by
-/// second with how the accelerometer sees the rover tilt. On flat ground there is nothing to compare.
+/// second with how the accelerometer sees the rover tilt. On flat ground there is nothing to
+/// compare.
 class GyroCheck {
  public:
   explicit GyroCheck(double top_speed);

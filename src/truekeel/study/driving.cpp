@@ -84,7 +84,8 @@ std::vector<LeftOut> faults_in(const Trace& run, std::size_t run_index, const gu
     if (fault == guard::Reason::gyro_too_small) {
       throw InputError("the accelerometer tilts by " + exact_text(to_seconds(now)) +
                        " s while the gyro hardly turns: if the gyro is in rad/s and declared as "
-                       "deg/s, give --units rad/s");
+                       "deg/s, give --units rad/s; if the rover was speeding up or braking, raise "
+                       "vehicle.top_speed");
     }
     if (fault >= guard::Reason::imu_frozen && fault <= guard::Reason::gyro_dead) {
       leave_out(now, guard::reason_text(fault));
