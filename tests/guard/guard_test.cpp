@@ -310,6 +310,27 @@ TEST(Guard, TakesACallersDetectorAndCopiesItsState) {
   EXPECT_EQ(copy.reason(), Reason::custom);
 }
 
+TEST(Guard, StopsWhenAPlugInThatActsScoresNan) {
+  struct Constant : Copyable<Constant> {
+    explicit Constant(double score) : value(score) {}
+    Score update(const Observation& /*now*/) override { return {value}; }
+    double value;
+  };
+  const auto run = [](double score, bool acts, double threshold = 1) {
+    Rig rig(test_model(), "none");
+    rig.guard.add(std::make_unique<Constant>(score), {"mine", threshold}, acts);
+    rig.run(held(0), 0.9);
+    EXPECT_FALSE(rig.stopped()) << "it may wait for the attitude";
+    rig.run(held(0), 0.2);
+    rig.guard.allow_recovery();
+    return std::pair(rig.reason(), rig.guard.gate({-1}).forward);
+  };
+  EXPECT_EQ(run(not_known, true), std::pair(Reason::no_score, 0.0));
+  EXPECT_EQ(run(not_known, false), std::pair(Reason::none, -1.0));
+  EXPECT_EQ(run(no_concern, true), std::pair(Reason::none, -1.0));
+  EXPECT_TRUE(test::refuses([&] { run(0, true, not_known); }, {"mine", "NaN"}));
+}
+
 TEST(Guard, NeitherAllocatesNorPassesNonsenseWhateverItIsGiven) {
   Model model = with_sensors();
   model.vehicle.arm = {{.joint = "base", .mass = 2, .centre_of_mass = {0.3, 0, 0}}};

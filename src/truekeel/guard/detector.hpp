@@ -12,6 +12,7 @@ namespace truekeel::guard {
 
 struct Model;
 
+/// Stored and published only as `reason_text`. Faults come last, from `imu_silent` on.
 enum class Reason : std::uint8_t {
   none,
   starting,

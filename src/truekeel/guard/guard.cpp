@@ -94,6 +94,9 @@ std::size_t Guard::observe(std::string_view name) {
 }
 
 std::size_t Guard::add(std::unique_ptr<Detector> detector, Threshold threshold, bool acts) {
+  if (std::isnan(threshold.at(0))) {
+    throw InputError("the threshold of '" + threshold.detector + "' is NaN, which no score passes");
+  }
   const std::size_t place = enlist(std::move(detector), std::move(threshold), acts);
   watches_[place].plugged_in = true;
   return place;

@@ -55,6 +55,7 @@ class Guard {
   /// `watches()`.
   std::size_t observe(std::string_view name);
   /// Plugs in a detector of the caller's, which stops the rover above `threshold` or on NaN.
+  /// Throws InputError if the threshold is NaN.
   std::size_t add(std::unique_ptr<Detector> detector, Threshold threshold, bool acts = true);
 
   void push(const ImuSample& sample);
