@@ -1,4 +1,5 @@
 import csv
+from pathlib import Path
 
 import pytest
 
@@ -71,6 +72,13 @@ def test_bad_choices_are_refused_before_any_training(cli):
     assert "missing.guard" in cli.refuses("simulate", "ledge", "--guard", "missing.guard")
     assert "parts" in cli.refuses("reproduce", "rover", "--set", "parts=paper,mars")
     assert "unseen" in cli.refuses("reproduce", "rover", "--set", "first_seed=120000")
+
+
+def test_another_rovers_guard_is_named_as_such(cli):
+    guard = Path(__file__).parents[1] / "guard" / "format-1.guard"
+    command = ["simulate", "ledge", "--guard", guard, "--set", "duration=2"]
+    assert "gravity" in cli.refuses(*command, "--set", "gravity=moon")
+    assert "other tip angles" in cli(*command).stderr
 
 
 def test_reproduce_gives_the_papers_table_and_the_baselines(cli, tmp_path):

@@ -101,6 +101,26 @@ TEST(Guard, SlowsAlongTheSamePathBeforeItStops) {
   EXPECT_DOUBLE_EQ(rig.sent.turn, rig.sent.forward / 2);
 }
 
+TEST(Guard, SlowsNoHarderThanItsShareOfGravity) {
+  const Motion lean = [](double t) {
+    return Vec3(radians(std::clamp(60 * (t - 3), 0., 42.)), 0, 0);
+  };
+  for (const double gravity : {standard_gravity, 1.62}) {
+    Model model = test_model();
+    model.vehicle.gravity = gravity;
+    Rig rig(model);
+    rig.command = {1};
+    double hardest = 0;
+    while (rig.now < 9000 * ms) {
+      const double before = rig.sent.forward;
+      rig.cycle(lean);
+      hardest = std::max(hardest, (before - rig.sent.forward) / 0.01);
+    }
+    EXPECT_NEAR(hardest, model.settings.slow.braking * gravity, 1e-6);
+    EXPECT_NEAR(rig.sent.forward, 0.15 + 0.85 / 8, 0.06);
+  }
+}
+
 TEST(Guard, LatchesUntilResetAndThenStartsFromACrawl) {
   const Motion lurch = [](double t) { return Vec3(0.85 * std::exp(-square(t - 4)), 0, 0); };
   Rig rig;
@@ -206,6 +226,23 @@ TEST(Guard, SeesALedgeButNotAKerbOrOneWildEcho) {
     EXPECT_EQ(rig.reason(), Reason::drop_ahead);
     EXPECT_EQ(rig.sent.forward, 0);
   }
+}
+
+TEST(Guard, DiscountsAGrazingBeamButSeesALedgeFromARamp) {
+  Model model = with_sensors();
+  model.thresholds.push_back(model.combined.back());
+  const auto stops = [&](double nose_up_deg, double fall) {
+    const double pitch = radians(nose_up_deg);
+    Rig rig(model, "look-ahead");
+    rig.tamper = [&](ImuSample& sample) {
+      const double height = 0.6 * std::cos(pitch) + (sample.stamp < 3000 * ms ? 0 : fall);
+      rig.guard.push(RangeSample{0, height / std::sin(std::atan2(0.6, 0.8) - pitch)});
+    };
+    return !std::isnan(rig.run_to_stop(held(0, -nose_up_deg), 4));
+  };
+  EXPECT_TRUE(stops(15, 0.3));
+  EXPECT_FALSE(stops(27, 0.3));
+  EXPECT_FALSE(stops(35, 0)) << "level ground is far below the plane of the wheels";
 }
 
 TEST(Guard, NeitherResetNorRecoveryLeadsOverALedge) {

@@ -69,6 +69,24 @@ TEST(Calibration, NoBudgetLoosensALimitPastThePhysicalOne) {
   EXPECT_NEAR(calibrate(model, flat, 0, {}).front().upper_per_h, -std::log(0.05) / 0.1, 0.1);
 }
 
+TEST(Calibration, AnExtraMemberGetsOnlyTheStopsThatTheMarginLeaves) {
+  guard::Model alone = slow_model();
+  alone.vehicle.tip_angles = {0.6, 0.8, 0.8, 0.8};
+  guard::Model joined = alone;
+  // The margin fears the leans to the left, and tilt the larger ones to the right.
+  const std::array leans{run_of(1200, 10, [](double t) {
+    const int lean = static_cast<int>(t / 30);
+    const double size = lean % 2 == 0 ? 0.53 + 0.001 * lean : -0.48 - 0.001 * lean;
+    return Vec3(size * square(std::sin(pi * t / 30)), 0, 0);
+  })};
+  const int allowed = 6;  // In a third of an hour, at 30 an hour and 80% confidence.
+  EXPECT_GT(calibrate(alone, leans, 0, {30}).front().stops, allowed / 2);
+  EXPECT_LE(calibrate(joined, leans, 0, {30}, {"tilt"}).front().stops, allowed);
+  ASSERT_EQ(joined.combined.size(), 2);
+  EXPECT_EQ(joined.combined[0].base, alone.combined[0].base);
+  EXPECT_GT(joined.combined[1].base, joined.threshold("tilt").base);
+}
+
 TEST(Calibration, TheTerrainThresholdIsTighterOnSmoothGround) {
   guard::Model model = slow_model();
   model.forecaster = nn::Model::random({.window = 2, .horizon = 1, .units = 4}, 6, 0);

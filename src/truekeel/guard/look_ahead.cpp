@@ -10,7 +10,7 @@
 namespace truekeel::guard {
 namespace {
 
-constexpr double no_echo_depth = 3;  // m beyond level ground
+constexpr double no_echo_depth = 3;    // m beyond level ground
 constexpr double grazing_share = 0.5;  // Of the beam's dip on level ground.
 
 /// The recent heights of the ground under one beam.
@@ -48,7 +48,8 @@ class Profile {
             allowance;
     for (std::size_t i = 2; i + 1 < count_; ++i) {
       if (i > 2 && readings_[1].stamp - readings_[i].stamp > within_) break;
-      const double fall = weight * (std::min(readings_[i].height, readings_[i + 1].height) - height);
+      const double fall =
+          weight * (std::min(readings_[i].height, readings_[i + 1].height) - height);
       drop_ = std::max(drop_, fall);
       if (fall > brink_ && !level_before_) level_before_ = readings_[i].below_wheels;
     }
