@@ -1,7 +1,4 @@
-#include <unistd.h>
-
 #include <csignal>
-#include <ctime>
 #include <iostream>
 
 #include "node.hpp"
@@ -11,13 +8,6 @@
 
 namespace truekeel::ros2 {
 namespace {
-
-std::string new_recording() {
-  const std::time_t now = std::time(nullptr);
-  std::array<char, 32> date{};
-  std::strftime(date.data(), date.size(), "%Y%m%d-%H%M%S", std::gmtime(&now));
-  return "out/ros2-" + std::string(date.data()) + "-" + std::to_string(getpid()) + ".calls";
-}
 
 void check_sensors(const Options& options, const guard::Vehicle& vehicle) {
   if (!options.ranges.empty() && options.ranges.size() != vehicle.beams.size()) {
@@ -43,7 +33,7 @@ void run(int argc, char** argv) {
   const auto arguments = terminal::parse_arguments(argc, argv, usage);
   if (!arguments) return;
   Options options = read_options(arguments->options);
-  if (options.record.empty()) options.record = new_recording();
+  if (options.record.empty()) options.record = live::new_recording_path("ros2");
   const auto model = guard::load_model(options.guard);
   check_sensors(options, model->vehicle);
 

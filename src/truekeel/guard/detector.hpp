@@ -112,6 +112,9 @@ struct DetectorKind {
 
 std::span<const DetectorKind> detector_kinds();
 
+/// Of that detector's score. Empty for a plug-in.
+std::string_view unit_of(std::string_view detector);
+
 /// Null if there is no such detector, or the model lacks what it needs.
 std::unique_ptr<Detector> make_detector(std::string_view name, const Model& model);
 

@@ -22,6 +22,12 @@ std::span<const DetectorKind> detector_kinds() {
   return kinds;
 }
 
+std::string_view unit_of(std::string_view detector) {
+  const auto kinds = detector_kinds();
+  const auto kind = std::ranges::find(kinds, detector, &DetectorKind::name);
+  return kind == kinds.end() ? "" : kind->unit;
+}
+
 std::unique_ptr<Detector> make_detector(std::string_view name, const Model& model) {
   const auto kinds = detector_kinds();
   const auto kind = std::ranges::find(kinds, name, &DetectorKind::name);

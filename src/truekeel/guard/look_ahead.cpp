@@ -18,7 +18,7 @@ class Profile {
  public:
   Profile(const Beam& beam, const Settings& settings)
       : origin_(beam.origin),
-        direction_((Vec3(beam.target.x(), beam.target.y(), 0) - beam.origin).normalized()),
+        direction_(beam.direction()),
         longest_((beam.origin.z() + no_echo_depth) / -direction_.z()),
         reason_(beam.target.x() < 0 ? Reason::drop_behind : Reason::drop_ahead),
         brink_(settings.look_ahead.drop),

@@ -70,6 +70,8 @@ void ArmLink::declare(Fields& f) {
   f.require(axis.norm() > 0.1, "axis", "must be a direction, such as [0, 0, 1]");
 }
 
+Vec3 Beam::direction() const { return (Vec3(target.x(), target.y(), 0) - origin).normalized(); }
+
 double Beam::level_range() const { return (Vec3(target.x(), target.y(), 0) - origin).norm(); }
 
 void Beam::declare(Fields& f) {

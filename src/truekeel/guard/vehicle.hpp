@@ -42,6 +42,7 @@ struct Beam {
   Vec3 origin = Vec3::Zero();
   Vec2 target = Vec2::Zero();  ///< Where it meets level ground.
 
+  Vec3 direction() const;
   double level_range() const;
   void declare(Fields& f);
 };

@@ -100,9 +100,7 @@ ScoreUnit score_unit(const guard::Model& model, std::string_view detector) {
   if (detector.ends_with("forecast") && model.scored_channels.front().starts_with('a')) {
     return {"m/s²"};
   }
-  const auto kinds = guard::detector_kinds();
-  const auto kind = std::ranges::find(kinds, detector, &guard::DetectorKind::name);
-  const std::string_view unit = kind == kinds.end() ? "" : kind->unit;
+  const std::string_view unit = guard::unit_of(detector);
   return unit == "rad" ? ScoreUnit{"deg", degrees(1)} : ScoreUnit{std::string(unit)};
 }
 

@@ -65,11 +65,10 @@ void Drive::sense(const Plant::Motion& motion) {
   for (std::size_t i = 0; i < vehicle().arm.size(); ++i) sample.joints[i] = plant_.arm_angle(i);
   for (std::size_t i = 0; i < vehicle().beams.size(); ++i) {
     const guard::Beam& beam = vehicle().beams[i];
-    const Vec3 direction = (Vec3(beam.target.x(), beam.target.y(), 0) - beam.origin).normalized();
     const Vec3 origin_W =
         sample.pose.position + sample.pose.rotation * (beam.origin - hub_height_ * Vec3::UnitZ());
-    const double range =
-        course_.terrain.range(origin_W, sample.pose.rotation * direction, sensors_.range_limit);
+    const double range = course_.terrain.range(origin_W, sample.pose.rotation * beam.direction(),
+                                               sensors_.range_limit);
     sample.ranges[i] = std::max(0.0, range + state_.range_noise.normal(0, sensors_.range_noise));
   }
 }

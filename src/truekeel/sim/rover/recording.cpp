@@ -10,10 +10,6 @@ constexpr int samples_after_tip = 100;
 
 double time_of(const Sample& sample) { return to_seconds(sample.imu.stamp); }
 
-bool same(const guard::Velocity& a, const guard::Velocity& b) {
-  return a.forward == b.forward && a.turn == b.turn;
-}
-
 /// Stands between the guard and the base. In a hazard the first stop is obeyed. In harmless driving
 /// each is counted and released at once, and only the guard's slowing is obeyed.
 struct Operator {
@@ -126,7 +122,7 @@ Guarded Recording::guarded_by(guard::Guard guard, const Observer& observer) {
       if (referee.tipped()) result.tip_time = time_of(sample);
       break;
     }
-    if (!live && (halted || !same(command, sample.wanted))) {
+    if (!live && (halted || command != sample.wanted)) {
       seek(index);
       live = true;
     }

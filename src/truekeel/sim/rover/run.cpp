@@ -62,9 +62,7 @@ void trace_guard(Trace& trace, const guard::Guard& guard, Nanos stamp) {
     std::vector<Channel> channels{{"level", ""}, {"margin", "rad"}};
     for (const auto& watch : guard.watches()) {
       const std::string& name = watch.threshold.detector;
-      const auto kinds = guard::detector_kinds();
-      const auto kind = std::ranges::find(kinds, name, &guard::DetectorKind::name);
-      const std::string unit(kind == kinds.end() ? "" : kind->unit);
+      const std::string unit(guard::unit_of(name));
       channels.insert(channels.end(), {{name + "_score", unit}, {name + "_threshold", unit}});
     }
     return channels;
