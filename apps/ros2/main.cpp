@@ -17,11 +17,15 @@ void check_sensors(const Options& options, const guard::Vehicle& vehicle) {
   if (options.setup.joints && vehicle.arm.empty()) {
     throw InputError("--joints does not apply: " + options.guard + " has no arm");
   }
+  const auto missing = [&](const std::string& loss) {
+    if (options.allow_missing_sensors || options.gate.shadow) return terminal::show_warning(loss);
+    throw InputError(loss + "; name the topics, or give --allow-missing-sensors");
+  };
   if (options.ranges.empty() && !vehicle.beams.empty()) {
-    terminal::show_warning("without --ranges the guard does not look ahead");
+    missing("without --ranges the guard does not look ahead");
   }
   if (!options.setup.joints && !vehicle.arm.empty()) {
-    terminal::show_warning("without --joints the arm is taken to stay as the vehicle file has it");
+    missing("without --joints the arm is taken to stay as the vehicle file has it");
   }
 }
 

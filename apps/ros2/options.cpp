@@ -40,6 +40,8 @@ void Options::declare(Fields& f) {
   f.text("imu", imu, "Topic of sensor_msgs/Imu");
   f.texts("ranges", ranges, "Topics of sensor_msgs/Range, one for each of the vehicle's beams");
   f.text("joints", joints, "Topic of sensor_msgs/JointState for the vehicle's arm");
+  f.flag("allow_missing_sensors", allow_missing_sensors,
+         "Drive without the beams or the joint states that the guard file lists");
   f.text("input", input, "Topic of the commands to guard");
   f.text("output", output, "Topic that the base listens to");
   f.flag("stamped_input", stamped_input, "The input is TwistStamped, not Twist");

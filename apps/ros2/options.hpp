@@ -19,6 +19,7 @@ struct Options {
   std::string joints;
   std::string input = "cmd_vel_in";
   std::string output = "cmd_vel";
+  bool allow_missing_sensors = false;
   bool stamped_input = false;
   bool stamped_output = false;
   bool sim_time = false;

@@ -316,6 +316,16 @@ def test_reads_ranges_and_joints(net, guards):
     assert robot.verdict()["reason"] == "tipping left"
 
 
+def test_drives_without_the_guards_sensors_only_when_told_to(net, guards):
+    for given, missing in ((["--joints", "arm"], "--ranges"), (["--ranges", "down"], "--joints")):
+        assert net.start(rig.PROGRAM, guards / "sensors", *given).wait() == 2
+        assert f"without {missing}" in (net.folder / "errors.txt").read_text()
+    net.start(rig.PROGRAM, guards / "sensors", "--allow-missing-sensors")
+    robot = Robot(net)
+    robot.connect()
+    robot.get_going()
+
+
 @pytest.mark.skipif("RCLPY_PYTHON" not in os.environ, reason="RCLPY_PYTHON is not set")
 def test_works_with_a_real_ros_node(net, guards):
     net.start(rig.PROGRAM, guards / "plain", "--stamped-output")
