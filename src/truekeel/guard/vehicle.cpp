@@ -72,8 +72,6 @@ void ArmLink::declare(Fields& f) {
 
 Vec3 Beam::direction() const { return (Vec3(target.x(), target.y(), 0) - origin).normalized(); }
 
-double Beam::level_range() const { return (Vec3(target.x(), target.y(), 0) - origin).norm(); }
-
 void Beam::declare(Fields& f) {
   f.numbers("origin", origin, "m", position, "Where the sensor is");
   f.numbers("target", target, "m", position, "The x and y where its beam meets level ground");

@@ -43,7 +43,6 @@ struct Beam {
   Vec2 target = Vec2::Zero();  ///< Where it meets level ground.
 
   Vec3 direction() const;
-  double level_range() const;
   void declare(Fields& f);
 };
 
