@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <iostream>
-#include <limits>
 #include <utility>
 
 #include "terminal/program.hpp"
@@ -29,14 +28,6 @@ guard::ImuSample sample_of(const Imu& message, const dds_sample_info_t& info) {
   return {stamp != 0 ? stamp : info.source_timestamp,
           complete ? vector_of(message.angular_velocity) : Vec3::Constant(guard::not_known),
           vector_of(message.linear_acceleration)};
-}
-
-// Drivers that predate REP-117 report "no echo" as 0, or as their longest range.
-double range_of(const Range& message) {
-  if (message.range == 0) return std::numeric_limits<double>::infinity();
-  if (message.max_range <= message.min_range) return message.range;
-  if (message.range >= message.max_range) return std::numeric_limits<double>::infinity();
-  return message.range < message.min_range ? guard::not_known : message.range;
 }
 
 /// A paused terminal or an unread pipe must not hold up the guard, so such output is dropped.
@@ -108,7 +99,8 @@ void Node::read_sensors(Nanos now) {
   for (std::size_t beam = 0; beam < ranges_.size(); ++beam) {
     ranges_[beam].drain<Range>([&](const Range& message, const dds_sample_info_t& info) {
       if (is_late(info, now, faults.other_silence)) return;
-      guard_.push(guard::RangeSample{beam, range_of(message)});
+      guard_.push(guard::RangeSample{
+          beam, guard::range_from(message.range, message.min_range, message.max_range)});
     });
   }
   joints_.drain<JointState>([&](const JointState& message, const dds_sample_info_t& info) {

@@ -228,6 +228,13 @@ TEST(Guard, SeesALedgeButNotAKerbOrOneWildEcho) {
   }
 }
 
+TEST(Guard, TakesEveryDriversNoEchoAsNothingInReach) {
+  for (const double none : {0.0, 4.0, 9.0, infinity}) EXPECT_EQ(range_from(none, 0.1, 4), infinity);
+  EXPECT_TRUE(std::isnan(range_from(0.05, 0.1, 4)));
+  EXPECT_EQ(range_from(1.5, 0.1, 4), 1.5);
+  EXPECT_EQ(range_from(9, 0, 0), 9);
+}
+
 TEST(Guard, DiscountsAGrazingBeamButSeesALedgeFromARamp) {
   Model model = with_sensors();
   model.thresholds.push_back(model.combined.back());

@@ -78,7 +78,7 @@ Messages mixed_messages() {
     messages.insert(messages.end(),
                     {message("/imu/data", now + 777, imu_message(i)),
                      message("/beam/left", now, ros::Range{{now, "left"}, 1, 0, 0, 4, 1.5}),
-                     message("/beam/right", now, ros::Range{{now, "right"}, 1, 0, 0, 4, 9}),
+                     message("/beam/right", now, ros::Range{{now, "right"}, 1, 0, 0, 4, 4}),
                      message("/cmd_vel", now + 777, ros::Twist{{0.5, 0, 0}, {0, 0, -0.25}}),
                      message("/joint_states", now,
                              ros::JointState{{now}, {i == 0 ? "wheel" : "elbow"}, {0.75}}),

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <limits>
 
 #include "truekeel/core/linalg.hpp"
 #include "truekeel/core/time.hpp"
@@ -29,6 +30,16 @@ struct RangeSample {
   std::size_t beam = 0;
   double range = 0;  ///< m
 };
+
+/// A driver's reading as `RangeSample` takes it. Drivers that predate REP-117 report "no echo" as
+/// 0, or as their longest range.
+inline double range_from(double reading, double shortest, double longest) {
+  using Limits = std::numeric_limits<double>;
+  if (reading == 0) return Limits::infinity();
+  if (longest <= shortest) return reading;
+  if (reading >= longest) return Limits::infinity();
+  return reading < shortest ? Limits::quiet_NaN() : reading;
+}
 
 /// The angle of one of the vehicle's `arm` joints.
 struct JointSample {

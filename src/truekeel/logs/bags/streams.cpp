@@ -3,6 +3,7 @@
 #include "truekeel/core/error.hpp"
 #include "truekeel/core/rotation.hpp"
 #include "truekeel/core/text.hpp"
+#include "truekeel/guard/measurements.hpp"
 #include "truekeel/logs/bags/recording.hpp"
 #include "truekeel/logs/formats.hpp"
 #include "truekeel/logs/mounting.hpp"
@@ -122,9 +123,7 @@ class Player {
       on_stamped<ros::Range>(topics[beam], [=](Nanos stamp, const ros::Range& message) {
         std::array<double, most_channels> row{};
         row.fill(NAN);
-        const bool no_echo =
-            message.max_range > message.min_range && message.range > message.max_range;
-        row[beam] = no_echo ? HUGE_VAL : message.range;
+        row[beam] = guard::range_from(message.range, message.min_range, message.max_range);
         out->push(stamp, std::span(row).first(beams));
       });
     }
