@@ -10,6 +10,7 @@
 namespace truekeel::logs {
 namespace {
 
+constexpr std::size_t values_per_block = 16384;  // Of its fullest stream.
 constexpr std::size_t most_warnings = 40;
 constexpr std::size_t most_listed = 60;
 
@@ -23,6 +24,17 @@ std::string listing(std::vector<std::string> names) {
     names.emplace_back("...");
   }
   return names.empty() ? "nothing" : join(names);
+}
+
+// Many sums at once, since one would wait for each addition.
+bool all_possible(std::span<const double> values) {
+  using Lanes = Eigen::Array<double, 16, 1>;
+  Lanes squares = Lanes::Zero();
+  for (; values.size() >= Lanes::SizeAtCompileTime; values = values.subspan(squares.size())) {
+    squares += Lanes::Map(values.data()).square();
+  }
+  return is_possible(squares.sqrt().matrix()) &&
+         is_possible(Eigen::VectorXd::Map(values.data(), std::ssize(values)));
 }
 
 }  // namespace
@@ -70,7 +82,13 @@ std::vector<std::string> chosen_topics(const Options& options, std::string_view 
 Outlet::Outlet(Collector& collector, Stream& stream, std::string source)
     : collector_(collector), stream_(stream), summary_{stream.name, std::move(source)} {}
 
+void Outlet::make_room() {
+  if (rows_ * stream_.width() >= values_per_block) collector_.flush();
+  if (rows_ == room_) resize(rows_ + rows_ / 8 + 16);
+}
+
 void Outlet::resize(std::size_t rows) {
+  room_ = rows;
   stream_.stamps.resize(rows);
   stream_.values.resize(rows * stream_.width());
 }
@@ -93,15 +111,11 @@ Nanos Outlet::usual_step() {
 bool Outlet::take_if_regular(Nanos longest) {
   const std::vector<Nanos>& stamps = stream_.stamps;
   if (stamps.empty() || summary_.samples == 0) return stamps.empty();
-  const auto is_break = [&](Nanos before, Nanos after) {
-    return after <= before || after - before > longest;
-  };
-  if (is_break(summary_.last_stamp, stamps[0]) ||
-      std::ranges::adjacent_find(stamps, is_break) != stamps.end() ||
-      !is_possible(
-          Eigen::Map<const Eigen::VectorXd>(stream_.values.data(), std::ssize(stream_.values)))) {
-    return false;
-  }
+  // Any step outside 1 to `longest` sets the sign bit. With no early way out, this is vectorised.
+  const auto signs = [&](Nanos step) { return (step - 1) | (longest - (step & INT64_MAX)); };
+  Nanos any = signs(stamps[0] - summary_.last_stamp);
+  for (std::size_t i = 1; i < stamps.size(); ++i) any |= signs(stamps[i] - stamps[i - 1]);
+  if (any < 0 || !all_possible(stream_.values)) return false;
   unbroken_s_ += to_seconds(stamps.back() - std::exchange(summary_.last_stamp, stamps.back()));
   summary_.samples += stamps.size();
   return true;
@@ -199,7 +213,6 @@ void Collector::flush() {
   }
   consume_(block_);
   block_.events.clear();
-  values_in_block_ = 0;
 }
 
 void Collector::object(const std::optional<Contradiction>& contradiction) {
@@ -238,7 +251,7 @@ void Collector::check_needed() const {
 }
 
 Summary Collector::finish() {
-  if (values_in_block_ > 0) flush();
+  if (std::ranges::any_of(outlets_, [](const Outlet& each) { return each.rows_ > 0; })) flush();
   for (Outlet& outlet : outlets_) {
     StreamSummary& stream = outlet.summary_;
     const auto report = [&](std::size_t count, const std::string& what) {

@@ -39,6 +39,8 @@ class Outlet {
  private:
   friend class Collector;
 
+  /// Grows the stream, or ends the block if it is full.
+  void make_room();
   void resize(std::size_t rows);
   /// Drops duplicates and invalid rows from the block, and notes its breaks.
   void screen(std::vector<Event>& events);
@@ -49,6 +51,7 @@ class Outlet {
   Collector& collector_;
   Stream& stream_;
   std::size_t rows_ = 0;  ///< Pushed in this block. The stream's other rows are spare room.
+  std::size_t room_ = 0;  ///< The stream's rows.
   StreamSummary summary_;
   std::size_t invalid_ = 0;
   double unbroken_s_ = 0;
@@ -90,20 +93,16 @@ class Collector {
   std::function<void(const Trace&)> consume_;
   Trace block_;
   std::deque<Outlet> outlets_;
-  std::size_t values_in_block_ = 0;
   ImuPlausibility imu_;
 };
 
 [[gnu::always_inline]] inline void Outlet::push(Nanos stamp, std::span<const double> row) {
-  constexpr std::size_t values_per_block = 16384;
   if (!is_stamp(stamp)) return void(++invalid_);
-  if (rows_ == stream_.stamps.size()) resize(rows_ + rows_ / 8 + 16);
+  if (rows_ == room_) make_room();
   stream_.stamps[rows_] = stamp;
   double* value = stream_.values.data() + rows_++ * row.size();
 #pragma GCC unroll 6
   for (const double given : row) *value++ = given;
-  collector_.values_in_block_ += row.size();
-  if (collector_.values_in_block_ >= values_per_block) collector_.flush();
 }
 
 /// What --topic names for a stream: items "STREAM=NAME", and items that name no stream.

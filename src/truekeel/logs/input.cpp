@@ -11,7 +11,7 @@
 namespace truekeel::logs {
 namespace {
 
-constexpr std::size_t least_read = std::size_t{64} << 10;
+constexpr std::size_t usual_read = std::size_t{64} << 10;
 constexpr std::size_t fewest_lost_zeros = 64;
 
 [[noreturn]] void refuse_unreadable(const Path& path, std::error_code error) {
@@ -96,7 +96,7 @@ void Input::trim_zeros() {
   std::uint64_t end = size_;
   std::string tail;
   while (end > 0) {
-    tail.resize(std::min<std::uint64_t>(end, tail.empty() ? fewest_lost_zeros : least_read));
+    tail.resize(std::min<std::uint64_t>(end, tail.empty() ? fewest_lost_zeros : usual_read));
     file_.seekg(static_cast<std::streamoff>(end - tail.size())).read(tail.data(), std::ssize(tail));
     const std::size_t kept = tail.find_last_not_of('\0') + 1;
     end -= tail.size() - kept;
@@ -126,14 +126,16 @@ void Input::fill(std::size_t count) {
   while (end_ < count) {
     // Growing only for bytes that have arrived or are in the file, a false length costs no memory.
     const std::size_t needed = inner_ ? end_ : std::min<std::uint64_t>(count, size_ - offset_);
-    if (capacity_ < needed + least_read) {
-      capacity_ = (inner_ ? std::min(2 * capacity_, count) : needed + needed / 8) + 2 * least_read;
+    if (capacity_ < needed + usual_read) {
+      capacity_ = (inner_ ? std::min(2 * capacity_, count) : needed + needed / 8) + 2 * usual_read;
       auto larger = std::make_unique_for_overwrite<char[]>(capacity_);
       std::copy_n(buffer_.get(), end_, larger.get());
       buffer_ = std::move(larger);
     }
+    const std::size_t ahead = inner_ ? usual_read : read_ahead_;
     const std::size_t got =
-        read({buffer_.get() + end_, std::clamp(count - end_, least_read, capacity_ - end_)});
+        read({buffer_.get() + end_, std::clamp(count - end_, ahead, capacity_ - end_)});
+    read_ahead_ = got > ahead ? first_read_ahead : std::min(2 * ahead, usual_read);
     if (got == 0) return;
     end_ += got;
   }
@@ -144,6 +146,7 @@ bool Input::skip(std::uint64_t count) {
     const bool fits = count <= size_ - offset_;
     offset_ = fits ? offset_ + count : size_;
     begin_ = end_ = 0;
+    read_ahead_ = first_read_ahead;
     file_.seekg(static_cast<std::streamoff>(offset_));
     return fits;
   }
@@ -158,7 +161,7 @@ bool Input::skip(std::uint64_t count) {
 
 Lines::Lines(const Path& path) : name_(path.string()), input_(Input::open(path)) {
   if (input_.peek(3).starts_with("\xEF\xBB\xBF")) input_.drop(3);
-  const Bytes start = input_.peek(least_read);
+  const Bytes start = input_.peek(usual_read);
   if (std::ranges::count(start, '\r') > 2 * std::ranges::count(start, '\n') + 1) end_mark_ = '\r';
 }
 

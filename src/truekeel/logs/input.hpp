@@ -66,6 +66,10 @@ class Input {
   void fill(std::size_t count);
   std::size_t read(std::span<char> out);
 
+  static constexpr std::size_t first_read_ahead = 1024;
+
+  /// Grows while small pieces are taken in turn. What follows a large one is often skipped.
+  std::size_t read_ahead_ = first_read_ahead;
   Path path_;
   std::ifstream file_;
   std::uint64_t size_ = 0;

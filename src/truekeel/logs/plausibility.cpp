@@ -26,49 +26,60 @@ constexpr std::array<Band, 6> wrong_gravity{{
 
 }  // namespace
 
+// Summing and weighing are apart so that the roots and divisions of many windows overlap.
 void ImuPlausibility::add(const Stream& imu) {
-  for (std::size_t i = 0; i < imu.size();) {
+  const Eigen::Map<const Eigen::Matrix<double, 6, Eigen::Dynamic>> rows(imu.values.data(), 6,
+                                                                        std::ssize(imu.stamps));
+  for (Eigen::Index i = 0; i < rows.cols();) {
     const auto is_inside = [&](Nanos start) {
       return static_cast<std::uint64_t>(imu.stamps[i] - start) < window_length;
     };
-    if (window_.samples == 0 || !is_inside(window_.start)) {
-      close_window();
-      window_ = {imu.stamps[i]};
+    if (open_.empty() || !is_inside(open_.back().start)) open_.push_back({imu.stamps[i]});
+    Window& window = open_.back();
+    Vec6 sum = Vec6::Zero();
+    Eigen::Vector4d squares = Eigen::Vector4d::Zero();
+    const Eigen::Index first = i;
+    for (const Nanos start = window.start; i < rows.cols() && is_inside(start); ++i) {
+      sum += rows.col(i);
+      squares += rows.col(i).head<4>().cwiseAbs2();
     }
-    Window window = window_;  // A local one stays in registers.
-    for (; i < imu.size() && is_inside(window.start); ++i) {
-      const Eigen::Map<const Vec6> row(&imu.values[6 * i]);
-      if (!is_possible(row)) continue;
-      window.sum += row;
-      window.rate_squares += row.head<3>().squaredNorm();
-      ++window.samples;
+    if (is_possible(sum) && is_possible(squares)) {
+      window.sum += sum;
+      window.rate_squares += squares.head<3>().sum();
+      window.samples += static_cast<double>(i - first);
     }
-    window_ = window;
   }
+  if (open_.empty()) return;
+  for (const Window& window : std::span(open_).first(open_.size() - 1)) weigh(window);
+  open_.erase(open_.begin(), open_.end() - 1);
 }
 
-void ImuPlausibility::close_window() {
-  if (window_.samples == 0) return;
+void ImuPlausibility::finish() {
+  for (const Window& window : std::exchange(open_, {})) weigh(window);
+}
+
+void ImuPlausibility::weigh(const Window& window) {
+  if (window.samples == 0) return;
   ++windows_;
-  samples_ += window_.samples;
-  accel_sum_ += window_.sum.tail<3>();
-  rate_squares_ += window_.rate_squares;
-  const Vec6 mean = window_.sum * (1 / window_.samples);
-  const double gravity = mean.tail<3>().norm();
-  const Vec3 up = mean.tail<3>() * (gravity > 0 ? 1 / gravity : 0);
+  samples_ += window.samples;
+  accel_sum_ += window.sum.tail<3>();
+  rate_squares_ += window.rate_squares;
+  const Vec3 rate = window.sum.head<3>() / window.samples;
+  const double force = window.sum.tail<3>().norm();
+  const double gravity = force / window.samples;
+  const Vec3 up = window.sum.tail<3>() * (force > 0 ? 1 / force : 0);
   const auto* band = std::ranges::find_if(
       wrong_gravity, [&](const Band& b) { return gravity >= b.low && gravity <= b.high; });
   if (band != wrong_gravity.end()) ++in_band_[band - wrong_gravity.begin()];
 
-  const Nanos step = window_.start - before_.start;
+  const Nanos step = window.start - before_.start;
   if (windows_ > 1 && step > 0 && step < 2 * window_length) {
     const double step_s = static_cast<double>(step) * 1e-9;
-    gyro_tilts_ += (mean.head<3>() + before_.rate).cross(up).norm() / 2 * step_s;
+    gyro_tilts_ += (rate + before_.rate).cross(up).norm() / 2 * step_s;
     tilted_s_ += step_s;
     accel_tilts_ += (up - before_.up).norm();
   }
-  before_ = {window_.start, mean.head<3>(), up};
-  window_.samples = 0;
+  before_ = {window.start, rate, up};
 }
 
 std::optional<Contradiction> ImuPlausibility::accelerometer() const {

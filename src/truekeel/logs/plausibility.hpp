@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "truekeel/core/linalg.hpp"
 #include "truekeel/core/trace.hpp"
@@ -21,20 +22,19 @@ struct Contradiction {
   bool fixable = true;  ///< By the option that the text names.
 };
 
-/// Weighs a whole log of an IMU against its units, from means over quarter seconds.
+/// Weighs a whole log of an IMU against its units, from means over quarter seconds. Those with an
+/// impossible value are left out.
 class ImuPlausibility {
  public:
   void add(const Stream& imu);
   /// Call once, after the last block.
-  void finish() { close_window(); }
+  void finish();
 
   std::optional<Contradiction> accelerometer() const;
   std::optional<Contradiction> gyro() const;
   Vec3 mean_accel() const { return accel_sum_ / std::max(samples_, 1.0); }
 
  private:
-  void close_window();
-
   struct Window {
     Nanos start = 0;
     double samples = 0;
@@ -48,7 +48,9 @@ class ImuPlausibility {
     Vec3 up = Vec3::Zero();
   };
 
-  Window window_;
+  void weigh(const Window& window);
+
+  std::vector<Window> open_;  ///< Between calls, only the last, which the next block may go on.
   ClosedWindow before_;
   double samples_ = 0;
   Vec3 accel_sum_ = Vec3::Zero();

@@ -144,36 +144,39 @@ class Ros1Reader {
 
   bool read_records(Bytes records) {
     for (Cursor cursor(records); !cursor.rest().empty();) {
+      const char* const start = cursor.rest().data();
       const Bytes header = cursor.counted<uint32_t>();
       const Bytes data = cursor.counted<uint32_t>();
-      if (!cursor.ok() || !(take_as_before(header, data) || take(header, data))) return false;
+      if (!cursor.ok() || !take(header, data)) return false;
+      if (last_handler_ != nullptr) cursor.take(take_alike(start, data.size(), cursor.rest()));
     }
     return true;
   }
 
-  /// Messages come in runs whose headers differ only in the time at their end.
-  bool take_as_before(Bytes header, Bytes data) const {
-    if (last_handler_ == nullptr || header.size() != usual_header_size ||
-        std::memcmp(header.data(), before_time_.data(), before_time_.size()) != 0) {
-      return false;
+  /// Messages come in runs of one size, whose headers differ only in the time at their end. Takes
+  /// those that are like the record at `first`, and returns how many bytes they fill.
+  std::size_t take_alike(const char* first, std::size_t size, Bytes records) const {
+    constexpr std::size_t time_at = 4 + usual_header_size - 8;
+    constexpr std::size_t data_at = 4 + usual_header_size + 4;
+    const Handler& handler = *last_handler_;
+    std::size_t taken = 0;
+    for (; records.size() - taken >= data_at + size; taken += data_at + size) {
+      const char* const record = records.data() + taken;
+      if (std::memcmp(record, first, time_at) != 0) break;
+      if (wire::load<uint32_t>(record + data_at - 4) != size) break;
+      if (handler) handler(load_time(record + time_at), Bytes(record + data_at, size));
     }
-    if (*last_handler_) (*last_handler_)(load_time(&header[before_time_.size()]), data);
-    return true;
-  }
-
-  void remember(Bytes header, const Handler& handler) {
-    if (header.size() != usual_header_size) return;
-    std::memcpy(before_time_.data(), header.data(), before_time_.size());
-    last_handler_ = &handler;
+    return taken;
   }
 
   bool take(Bytes header, Bytes data) {
+    last_handler_ = nullptr;
     const auto [kind, connection, time, ends_with_time] = MessageHeader(header);
     if (!connection || (kind != Kind::message && kind != Kind::connection)) return false;
     const auto found = handlers_.find(*connection);
     if (found != handlers_.end()) {
       if (kind != Kind::message) return true;
-      if (ends_with_time) remember(header, found->second);
+      if (ends_with_time && header.size() == usual_header_size) last_handler_ = &found->second;
       if (found->second) found->second(time, data);
     } else if (kind == Kind::message) {
       undeclared_ = true;
@@ -188,9 +191,8 @@ class Ros1Reader {
   const Path& path_;
   const Visitor& visitor_;
   Unpacker unpacker_;
-  std::map<uint32_t, Handler> handlers_;  ///< By connection.
-  const Handler* last_handler_ = nullptr;
-  std::array<char, usual_header_size - 8> before_time_{};  ///< Of that handler's last header.
+  std::map<uint32_t, Handler> handlers_;   ///< By connection.
+  const Handler* last_handler_ = nullptr;  ///< If the last record was a message of the usual form.
   uint64_t index_position_ = 0;
   uint32_t connection_count_ = 0;
   uint32_t chunk_count_ = 0;

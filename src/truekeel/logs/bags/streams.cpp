@@ -85,8 +85,7 @@ class Player {
         recording_.on<Message>(topic, [=, this](Nanos log_time, const Message& message) {
           Nanos stamp = message.header.stamp;
           if (stamp == 0 && is_unstamped(topic)) stamp = log_time;
-          if (std::is_same_v<Message, ImuReadings> && is_stamp(log_time))
-            imu_clock_offset_ = stamp - log_time;
+          if (std::is_same_v<Message, ImuReadings>) last_imu_ = {stamp, log_time};
           take(stamp, message);
         }));
   }
@@ -104,7 +103,7 @@ class Player {
     const double accel = stated_scale(collector_.options().units, "m/s^2");
     Outlet* out =
         collector_.open("imu", topic + (gyro != 1 || accel != 1 ? ", scaled by --units" : ""));
-    imu_clock_offset_.reset();
+    last_imu_.log_time = INT64_MIN;
     on_stamped<ImuReadings>(topic, [=, this](Nanos stamp, const ImuReadings& message) {
       const auto w = [&](std::size_t i) { return message.values[ImuReadings::gyro + i]; };
       const auto a = [&](std::size_t i) { return message.values[ImuReadings::accel + i]; };
@@ -159,8 +158,10 @@ class Player {
   void command(const std::string& topic) {
     Outlet* out = collector_.open("command", topic);
     const auto push = [=, this](Nanos log_time, const ros::Twist& twist) {
-      if (!imu_clock_offset_ || !is_stamp(log_time) || !is_stamp(*imu_clock_offset_)) return;
-      out->push(log_time + *imu_clock_offset_, {twist.linear[0], twist.angular[2]});
+      if (!is_stamp(log_time) || !is_stamp(last_imu_.log_time) || !is_stamp(last_imu_.stamp))
+        return;
+      const Nanos offset = last_imu_.stamp - last_imu_.log_time;
+      if (is_stamp(offset)) out->push(log_time + offset, {twist.linear[0], twist.angular[2]});
     };
     handlers_.insert(
         recording_.topics().at(topic).type == ros::Twist::type
@@ -234,7 +235,11 @@ class Player {
   Recording recording_;
   Recording::Handlers handlers_;
   std::map<std::string, bool> unstamped_;
-  std::optional<Nanos> imu_clock_offset_ = 0;  ///< From the recorder's clock; empty until known.
+  /// Ties the IMU's clock to the recorder's. Until its first message, `log_time` is not a stamp.
+  struct {
+    Nanos stamp = 0;
+    Nanos log_time = 0;
+  } last_imu_;
 };
 
 }  // namespace
