@@ -9,7 +9,7 @@ namespace truekeel::study {
 /// How much a simulated rover drives to make its guard.
 struct LessonSize {
   double network_hours = 1.5;
-  double threshold_hours = 3;
+  double threshold_hours = 6;
   int tips = 120;
 
   void declare(Fields& f);
@@ -20,7 +20,7 @@ struct RoverRecipe {
   LessonSize size;
   std::int64_t first_seed = 100'000;
   nn::NetworkSettings network;
-  TrainingSettings optimiser{.steps = 1000};
+  TrainingSettings optimiser{.steps = 4000};
   nn::Precision precision = nn::Precision::int8;
   TipLearningSettings learned;
   CalibrationSettings calibration;
