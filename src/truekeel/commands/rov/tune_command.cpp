@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "truekeel/commands/rov/rov.hpp"
@@ -19,6 +20,7 @@ using study::Outcome;
 struct Options {
   std::vector<Value> scenarios;
   std::string with;
+  std::string within;
   std::string out;
   std::vector<std::string> seas;
   int budget = 300;
@@ -32,6 +34,8 @@ struct Options {
     f.required({"scenarios", "out"});
     f.sources("scenarios", scenarios, "ROV presets or files, all with one vehicle");
     f.text("with", with, "The controller, or a file of gains to start from; by default the best");
+    f.text("within", within,
+           "Seek the least error with no more command variation than this controller, or file");
     f.path("out", out, "The file of gains to write");
     f.texts("seas", seas, "Fly every scenario in each of these, instead of its own");
     f.integer("budget", budget, "", {2, 100000}, "How many sets of gains are tried");
@@ -46,13 +50,14 @@ struct Options {
 };
 
 /// Every scenario in every sea, ordered so that neighbours differ in both.
-std::vector<Value> resolve_cases(const Options& options, const Context& context) {
+std::vector<Value> resolve_cases(const Options& options, const std::string& with,
+                                 pilot::Gains start, const Context& context) {
   const std::size_t scenarios = options.scenarios.size();
   const std::size_t seas = std::max<std::size_t>(1, options.seas.size());
   std::vector<Value> cases;
   for (std::size_t i = 0; i < scenarios * seas; ++i) {
     const Value& source = options.scenarios[i % scenarios];
-    Choice choice = choose(source, options.set, options.with);
+    Choice choice = choose(source, options.set, with);
     if (simulator_for(choice.scenario).task.name != "rov") {
       throw InputError("'" + short_name(source) + "' is not an ROV scenario, so it has no gains");
     }
@@ -61,35 +66,62 @@ std::vector<Value> resolve_cases(const Options& options, const Context& context)
         throw InputError("give --seas or --set sea, not both");
       choice.scenario["sea"] = options.seas[(i + i / std::lcm(scenarios, seas)) % seas];
     }
-    cases.push_back(
-        to_value(rov_scenario(choice, i < scenarios ? context : Context(),
-                              options.afresh ? pilot::Gains::derived : pilot::Gains::tuned)));
+    cases.push_back(to_value(rov_scenario(choice, i < scenarios ? context : Context(), start)));
     if (cases.back().at("controller") != cases.front().at("controller")) {
       throw InputError("'" + short_name(source) + "' starts from other gains than '" +
                        short_name(options.scenarios[0]) + "'; tune one vehicle at a time");
     }
   }
-  const std::string& with = cases.front().at("with").as_text();
   if (cases.front().find("manoeuvre") != nullptr)
     throw InputError("a manoeuvre has no gains to tune");
-  if (plugged_controller(with))
-    throw InputError("--with: '" + with + "' declares no gains to tune");
   return cases;
 }
 
-study::Job job_with(const Value& gains, Value settings, std::uint64_t seed) {
-  settings["controller"] = gains;
-  return {rov_simulator().task, std::move(settings), seed};
-}
+/// Makes the runs that score gains.
+class Cases {
+ public:
+  Cases(const Options& options, const Context& context)
+      : settings_(resolve_cases(options, options.with,
+                                options.afresh ? pilot::Gains::derived : pilot::Gains::tuned,
+                                context)) {
+    const std::string& with = settings_.front().at("with").as_text();
+    if (plugged_controller(with))
+      throw InputError("--with: '" + with + "' declares no gains to tune");
+    if (!options.within.empty())
+      rivals_ = resolve_cases(options, options.within, pilot::Gains::tuned, {});
+  }
 
-std::vector<Outcome> check(const Value& gains, std::span<const Value> cases,
-                           std::span<const std::uint64_t> seeds, const Context& context) {
+  std::size_t size() const { return settings_.size(); }
+  const Value& start() const { return settings_.front().at("controller"); }
+
+  study::Job job(const Value& gains, std::size_t number, std::uint64_t seed) {
+    Value settings = settings_[number % size()];
+    settings["controller"] = gains;
+    if (!rivals_.empty())
+      settings["cost"]["allowed_variation"] = rivals_variation(number % size(), seed);
+    return {rov_simulator().task, std::move(settings), seed};
+  }
+
+ private:
+  double rivals_variation(std::size_t index, std::uint64_t seed) {
+    const auto [known, is_new] = variations_.try_emplace({index, seed});
+    if (is_new) {
+      const Run flown = rov_simulator().task.run(rivals_[index], seed, false);
+      known->second = std::max(metric(flown.metrics, "command_variation_n_per_s"), 1e-3);
+    }
+    return known->second;
+  }
+
+  std::vector<Value> settings_;
+  std::vector<Value> rivals_;  ///< The same under `within`.
+  std::map<std::pair<std::size_t, std::uint64_t>, double> variations_;
+};
+
+std::vector<Outcome> check(const Value& gains, Cases& cases, std::span<const std::uint64_t> seeds,
+                           const Context& context) {
   std::vector<Outcome> outcomes(cases.size() * seeds.size());
   study::run_jobs(
-      outcomes.size(),
-      [&](std::size_t i) {
-        return job_with(gains, cases[i % cases.size()], seeds[i / cases.size()]);
-      },
+      outcomes.size(), [&](std::size_t i) { return cases.job(gains, i, seeds[i / cases.size()]); },
       [&](std::size_t i, Outcome outcome) { outcomes[i] = std::move(outcome); }, context,
       "checking");
   return outcomes;
@@ -109,10 +141,10 @@ void add_scores(const std::string& name, std::span<const Outcome> outcomes, Resu
 }
 
 /// Scores the start and the result on seeds that the search never met. False if the start wins.
-bool improves(const Value& gains, std::span<const Value> cases, const Options& options,
-              const Context& context, Result& result) {
+bool improves(const Value& gains, Cases& cases, const Options& options, const Context& context,
+              Result& result) {
   const std::vector<std::uint64_t> seeds = parse_seeds(options.check_seeds);
-  const std::vector<Outcome> before = check(cases[0].at("controller"), cases, seeds, context);
+  const std::vector<Outcome> before = check(cases.start(), cases, seeds, context);
   const std::vector<Outcome> after = check(gains, cases, seeds, context);
   if (study::count_failures(before) > 0 && study::count_failures(after) > 0) {
     const auto failed = std::ranges::find_if(after, [](auto& o) { return !o.error.empty(); });
@@ -128,7 +160,7 @@ bool improves(const Value& gains, std::span<const Value> cases, const Options& o
 }
 
 Result tune(const Options& options, const Context& context) {
-  const std::vector<Value> cases = resolve_cases(options, context);
+  Cases cases(options, context);
   const auto first_seed = static_cast<std::uint64_t>(options.seed);
   const std::uint64_t end_seed = first_seed + std::uint64_t{1} * options.budget * options.runs;
   const std::vector<std::uint64_t> check_seeds = parse_seeds(options.check_seeds);
@@ -138,9 +170,9 @@ Result tune(const Options& options, const Context& context) {
   }
   files::WholeFile file(options.out);
 
-  const Value& start = cases[0].at("controller");
+  const Value& start = cases.start();
   const auto job = [&](const Value& gains, std::size_t i) {
-    return job_with(gains, cases[i % cases.size()], first_seed + i);
+    return cases.job(gains, i, first_seed + i);
   };
   study::Tuned tuned =
       study::tune({start, describe(files::load<pilot::ControllerSettings>(start)), job,
@@ -164,11 +196,12 @@ Result tune(const Options& options, const Context& context) {
   std::vector<std::string> names;
   names.reserve(options.scenarios.size());
   for (const Value& scenario : options.scenarios) names.push_back(short_name(scenario));
-  file.write(
-      fmt::format("# {} tuned on {}{}\n# truekeel {}: {} trials of {} runs, on seeds from {}\n{}",
-                  start.at("name").as_text(), join(names),
-                  options.seas.empty() ? "" : " in " + join(options.seas), version, tuned.trials,
-                  options.runs, first_seed, files::toml_text(tuned.gains)));
+  file.write(fmt::format(
+      "# {} tuned on {}{}{}\n# truekeel {}: {} trials of {} runs, on seeds from {}\n{}",
+      start.at("name").as_text(), join(names),
+      options.seas.empty() ? "" : " in " + join(options.seas),
+      options.within.empty() ? "" : ", within the variation of " + short_name(options.within),
+      version, tuned.trials, options.runs, first_seed, files::toml_text(tuned.gains)));
   file.commit();
   result.json.merge(Value::table({{"out", options.out},
                                   {"gains", tuned.gains},

@@ -50,6 +50,8 @@ void CostScales::declare(Fields& f) {
   f.number("attitude_deg", attitude, "deg", {1e-3, 180}, "RMS attitude error that costs 1");
   f.number("variation", variation, "1/s", {1e-4, 100},
            "Variation of the demands that costs 1, over the sum of the thrusters' limits");
+  f.number("allowed_variation", allowed_variation, "N/s", {1e-3, 1e9},
+           "In place of 'variation': this much is free, and more multiplies the cost steeply");
 }
 
 double Scenario::seconds() const {

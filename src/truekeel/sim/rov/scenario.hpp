@@ -24,6 +24,8 @@ struct CostScales {
   double position = 0.02;
   double attitude = radians(1);
   double variation = 0.11;
+  /// If given, variation up to it is free, and beyond it multiplies the cost steeply.
+  std::optional<double> allowed_variation;
 
   void declare(Fields& f);
 };

@@ -3,6 +3,12 @@
 #include <algorithm>
 
 namespace truekeel::sim::rov {
+namespace {
+
+// Error falls about in proportion to variation at best, so at this power an excess never pays.
+constexpr double excess_power = 3;
+
+}  // namespace
 
 Scorer::Scorer(const Scenario& scenario)
     : from_(to_nanos(scenario.scored_from)), scales_(scenario.cost) {
@@ -53,8 +59,11 @@ void Scorer::add(const Moment& moment) {
 
 Metrics Scorer::metrics() const {
   const double variation = variation_ / (tracking_.count * period_);
-  const double cost = tracking_.rms() / scales_.position + attitude_.rms() / scales_.attitude +
-                      variation / (scales_.variation * total_thrust_);
+  const double error = tracking_.rms() / scales_.position + attitude_.rms() / scales_.attitude;
+  const double cost =
+      scales_.allowed_variation
+          ? error * std::pow(std::max(1.0, variation / *scales_.allowed_variation), excess_power)
+          : error + variation / (scales_.variation * total_thrust_);
   Metrics all{{"tracking_rms_m", tracking_.rms()},
               {"true_rms_m", true_.rms()},
               {"navigation_rms_m", navigation_.rms()},
