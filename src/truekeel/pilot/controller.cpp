@@ -79,10 +79,10 @@ bool Situation::may_adapt(int axis) const {
   return !deepens_saturation && !closing_from_afar;
 }
 
-Vec6 Situation::bounded_error() const {
-  constexpr double farthest = 1;  // m or rad
+Vec6 Situation::bounded_error(double farthest) const {
+  constexpr double widest = 1;  // rad
   return marine::stacked(error.head<3>() / std::max(1.0, error.head<3>().norm() / farthest),
-                         error.tail<3>().cwiseMax(-farthest).cwiseMin(farthest));
+                         error.tail<3>().cwiseMax(-widest).cwiseMin(widest));
 }
 
 std::unique_ptr<Controller> ControllerSettings::make(const Craft& craft) const {

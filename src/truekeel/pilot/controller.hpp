@@ -44,6 +44,7 @@ struct Situation {
   Reference reference;
   Vec6 error = Vec6::Zero();  ///< Reference less estimate (37); angles go the short way.
   Vec6 error_rate = Vec6::Zero();
+  double wave_speed = 0;  ///< The estimated orbital speed, RMS over the last few waves.
 
   Vec6 tether = Vec6::Zero();  ///< The modelled loads on the hull, along the reference.
   Vec6 arm = Vec6::Zero();
@@ -58,11 +59,13 @@ struct Situation {
   const ArmForecast* joints = nullptr;
 
   Vec6 feed_forward() const { return -tether - arm; }
+  /// 1 in calm water, and 2 in waves whose speed is 1 / `yielding`.
+  double wave_factor(double yielding) const { return 1 + square(yielding * wave_speed); }
   /// False while more effort would only deepen saturation, or the axis is closing in from afar:
   /// whatever integrates the error would wind up.
   bool may_adapt(int axis) const;
-  /// `error`, shortened so that a distant goal is approached at a steady pace.
-  Vec6 bounded_error() const;
+  /// `error`, shortened to `farthest` metres so that a distant goal is approached at a steady pace.
+  Vec6 bounded_error(double farthest = 1) const;
 };
 
 class Controller {

@@ -15,6 +15,7 @@ using marine::Thrusts;
 constexpr double takeover_time = 1;
 // After a longer gap, the reference and what the controller learns move on by only this much.
 constexpr double most_periods_per_step = 4;
+constexpr double wave_memory = 10;  // s
 
 // A controller that plans within the limits is never cut short, yet may have nothing left to give.
 bool at_a_limit(const Thrusts& thrusts, const Allocator& allocator) {
@@ -97,6 +98,9 @@ struct Pilot::Parts {
                                  flow_ahead(before, situation.dt / 2));
     }
     situation.estimate = navigator.step(now, situation.applied);
+    situation.wave_speed = std::sqrt(std::lerp(square(situation.wave_speed),
+                                               situation.estimate.wave.velocity_W.squaredNorm(),
+                                               situation.dt / wave_memory));
     situation.thrust = thrusters.wrench();
     situation.pending = thrusters.pending();
   }

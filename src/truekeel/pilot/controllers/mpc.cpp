@@ -8,10 +8,10 @@
 // motion and waves. About that, each axis is a mass with the damping of its present speed, behind
 // the thrusters' delay and lag. The plan minimises, in units of the axis's authority,
 //
-//   integral of (stiffness x)^2 + (damping x')^2 + (effort (u - needed))^2 + (u' / frequency)^2
+//   integral of (stiffness x)^2 + (damping x')^2 + (effort (u - needed))^2 + r (u' / frequency)^2
 //
-// for a deviation x from the reference and a demand u, within every thruster's limits. Its axes are
-// the body's as they lie now, and do not turn with it.
+// for a deviation x from the reference and a demand u, within every thruster's limits. In waves of
+// RMS speed w, r = 1 + (yielding w)^2. Its axes are the body's as they lie now, and do not turn.
 namespace truekeel::pilot {
 namespace {
 
@@ -19,6 +19,8 @@ constexpr int moves = HorizonProblem::moves;
 // Matters only at the thrusters' limits. The axes do not know that a wrong attitude costs drag, so
 // they would give it up too readily.
 constexpr double attitude_priority = 10;
+// In m. A goal further off presses the plan so hard on the limits that it swings along them.
+constexpr double farthest_goal = 0.3;
 /// The thrusters' delay comes first, then one span for each move.
 template <class T>
 using PerSpan = std::array<T, moves + 1>;
@@ -31,6 +33,7 @@ struct Gains {
   ForecastGains forecast{{0.1, 1.5}, 1};
   TwoGains learning{1, 1};
   double horizon = 6;
+  double yielding = 5;
 
   void declare(Fields& f) {
     f.numbers("stiffness", stiffness, "", searched(0.001, 100),
@@ -46,6 +49,9 @@ struct Gains {
               "How fast it learns the errors in drag, added mass, thrusters, arm and tether: "
               "translation, rotation");
     f.number("horizon", horizon, "s", searched(1, 30), "How far the plan looks ahead");
+    f.number(
+        "yielding", yielding, "s/m", searched(0, 1000),
+        "Spares the thrusters in waves: times their speed, it adds weight to changes of thrust");
   }
 };
 
@@ -174,8 +180,8 @@ class Mpc final : public Controller {
     Eigen::Matrix<double, 2 * moves, 1> drift;
     Eigen::Matrix<double, 2 * moves, moves> response = decltype(response)::Zero();
     std::array<Motion, moves> pulses{};
-    Motion motion{-situation.bounded_error()(axis) - aim_(axis), -situation.error_rate(axis),
-                  situation.thrust(axis)};
+    Motion motion{-situation.bounded_error(farthest_goal)(axis) - aim_(axis),
+                  -situation.error_rate(axis), situation.thrust(axis)};
     motion = span_of(0).after(motion, pending_(axis), outlook_[0].load(axis));
     for (int k = 0; k < moves; ++k) {
       const Span span = span_of(k + 1);
@@ -196,15 +202,15 @@ class Mpc final : public Controller {
         problem_.hessian[axis](k, j) = response.col(k).dot(response.col(j));
       }
     }
-    charge_for_thrust(axis, unit);
+    charge_for_thrust(axis, unit, situation.wave_factor(gains_.yielding));
   }
 
-  void charge_for_thrust(int axis, double unit) {
+  void charge_for_thrust(int axis, double unit, double reluctance) {
     HorizonProblem::Matrix& hessian = problem_.hessian[axis];
     for (int k = 0; k < moves; ++k) {
       const double effort = square(unit * gains_.effort) * durations_[k + 1];
       const double gap = k == 0 ? craft_.period : middles_[k + 1] - middles_[k];
-      const double change = square(unit / craft_.scales.frequency(axis)) / gap;
+      const double change = reluctance * square(unit / craft_.scales.frequency(axis)) / gap;
       hessian(k, k) += effort + change;
       problem_.gradient(k, axis) -= effort * outlook_[k + 1].load(axis);
       if (k == 0) {

@@ -43,6 +43,8 @@ void SarwnnGains::declare(Fields& f) {
   f.numbers("input_units", input_units, "", searched(0.01, 10),
             "The speed and the linear acceleration that are an input of 1 to the network");
   f.numbers("weight_rate", weight_rate, "1/s", searched(0, 100), "K_W4: translation, rotation");
+  f.number("yielding", yielding, "s/m", searched(0, 1000),
+           "Times the waves' speed, it slows the learning, which would swing with them");
   f.number("shape_rate", shape_rate, "1/s", searched(0, 100), "K_D and K_C");
   f.number("recurrence_rate", recurrence_rate, "1/s", {0, 100}, "K_W2");
   f.number("leakage", leakage, "", {0, 1}, "The paper's pi: how fast the parameters forget");
@@ -80,7 +82,8 @@ WaveletNetwork::Inputs Sarwnn::inputs(const Situation& situation, const Vec6& fe
   }
   const double load = feed_forward(axis) / (0.1 * craft_.scales.authority(axis));
   return WaveletNetwork::Inputs(1, speed / gains_.input_units[0], acceleration, load)
-.cwiseMax(-3).cwiseMin(3);
+      .cwiseMax(-3)
+      .cwiseMin(3);
 }
 
 LearningRates Sarwnn::rates(int axis) const {
@@ -133,13 +136,14 @@ Vec6 Sarwnn::wrench(const Situation& situation) {
   const Vec6 feed_forward = gains_.feed_forward ? situation.feed_forward() : Vec6::Zero();
   const RobustTerm::Sigma sizes = sigma();
   s_ = s_surface(law_, situation);
+  const double learning_time = situation.dt / situation.wave_factor(gains_.yielding);
   Vec6 learned = Vec6::Zero();
   for (int axis = 0; axis < 6; ++axis) {
     if (force_(axis) == 0 || !craft_.allocator.controlled()[axis]) {
       s_(axis) = 0;
     } else if (gains_.network != Network::none) {
       learned(axis) = network_output(inputs(situation, feed_forward, axis), axis,
-                                     situation.may_adapt(axis) ? situation.dt : 0);
+                                     situation.may_adapt(axis) ? learning_time : 0);
     }
   }
   const Vec6 robust = robust_.output(s_, sizes);

@@ -34,6 +34,7 @@ struct SarwnnGains {
   Network network = Network::wavelet;
   std::array<double, 2> input_units{0.3, 0.07};
   TwoGains weight_rate{4, 6};
+  double yielding = 10;
   double shape_rate = 3.5;
   double recurrence_rate = 3.8;
   double leakage = 0.05;
