@@ -1,13 +1,13 @@
 """How closely `identify` recovers a vehicle from ten simulated minutes."""
 
 import tempfile
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import tomllib
 from harness import Row, run
 
 HYDRODYNAMICS = ("added_mass", "linear_damping", "quadratic_damping")

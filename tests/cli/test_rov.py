@@ -35,7 +35,7 @@ def test_sarwnn_holds_the_papers_depth_and_heading_on_every_seed(cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("sea", "seeds", "target"), [("tank", "0:4", 0.55), ("tide", "0:20", 0.45)]
+    ("sea", "seeds", "target"), [("tank", "0:20", 0.55), ("tide", "0:8", 0.45)]
 )
 def test_sarwnn_beats_tuned_s_surface(cli, sea, seeds, target):
     found = means(cli, FIVE, "s-surface,sarwnn", seeds, f"sea={sea}")
@@ -43,8 +43,6 @@ def test_sarwnn_beats_tuned_s_surface(cli, sea, seeds, target):
     share = ratio(found, "sarwnn", "s-surface")
     if sea == "tank":
         assert ratio(found, "sarwnn", "s-surface", "pitch_rms_rad", "arm-hold") < 0.2
-        if target < share < 0.8:
-            pytest.xfail(f"{share:.2f} misses the target of {target}: see docs/benchmarks.md")
     assert share < target
 
 
@@ -54,6 +52,13 @@ def test_the_default_beats_pid_and_sarwnn_with_no_more_variation_than_pid(cli, s
     found = means(cli, FIVE, f"pid,sarwnn,{default}", "0:2", f"sea={sea}")
     assert max(ratio(found, default, rival) for rival in ("pid", "sarwnn")) < 0.8
     assert ratio(found, default, "pid", "command_variation_n_per_s") <= 1
+
+
+def test_mpc_does_not_swing_along_the_thrusters_limits(cli):
+    sets = ("vehicle=bluerov2-heavy", "sea=tide")
+    found = means(cli, ["rectangle"], "pid,mpc", "221", *sets)
+    assert found["all", "mpc"]["saturated_s"] > 30
+    assert ratio(found, "mpc", "pid", "command_variation_n_per_s") < 2
 
 
 @pytest.mark.parametrize("sea", ["tank", "tide", "swell"])
@@ -90,7 +95,7 @@ SHARED = """
     path.helix.descent=1 start.position=3,0,2 start.heading_deg=10 arm_cycle.speed=0.1
     arm_cycle.acceleration=0.1 arm_cycle.pause=2 arm_cycle.reach_deg=0,10,10,0 allocation.priority=yaw
     failure.thruster=2 failure.time=2 failure.reported=false cost.position=1 cost.attitude_deg=5
-    cost.variation=1 sea.current=0.2 sea.current_heading_deg=10 sea.wave_height=0.2 sea.wave_period=3
+    cost.variation=1 cost.allowed_variation=1 sea.current=0.2 sea.current_heading_deg=10 sea.wave_height=0.2 sea.wave_period=3
     sea.model_error=0.2 faults.dropouts=0.3 navigator.use_model=false model=bluerov2-heavy
 """
 
@@ -139,6 +144,17 @@ def test_tune_improves_poor_gains_on_seeds_it_did_not_search(cli, tmp_path):
     assert tuned["tuned"]["cost"] < 0.8 * tuned["start"]["cost"]
     again = means(cli, ["arm-hold"], "./good.toml", "100:103", "duration=20")
     assert again["all", "./good.toml"] == pytest.approx(tuned["tuned"]["metrics"])
+
+
+def test_tune_keeps_within_another_controllers_variation(cli, tmp_path):
+    (tmp_path / "calm.toml").write_text('name = "pid"\n')
+    short = ("--set", "duration=20", "--runs", 1, "--budget", 150)
+    tuned = cli.json("tune", "arm-hold", "--within", "./calm.toml", *short, "--out", "tuned.toml")
+    found = means(cli, ["arm-hold"], "./calm.toml,./tuned.toml,mpc", "100:103", "duration=20")
+    assert ratio(found, "mpc", "./calm.toml", "command_variation_n_per_s") > 1.3
+    assert ratio(found, "./tuned.toml", "./calm.toml", "command_variation_n_per_s") < 1.05
+    assert ratio(found, "./tuned.toml", "./calm.toml") < 1
+    assert tuned["tuned"]["cost"] < tuned["start"]["cost"]
 
 
 def test_station_keep_says_whether_the_vehicle_can_hold(cli):

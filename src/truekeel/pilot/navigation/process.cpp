@@ -22,7 +22,7 @@ constexpr double mean_disturbance_memory = 10;  // s
 constexpr double current_wander = 0.0015;       // m/s per root second
 constexpr double settling_time = 2;             // s
 /// The shares of the applied wrench's changes, the drag and the Munk moment that are in doubt.
-constexpr double applied_doubt = 0.07, drag_doubt = 0.04, munk_doubt = 0.08;
+constexpr double applied_doubt = 0.07, drag_doubt = 0.06, munk_doubt = 0.08;
 constexpr double first_drag_error = 0.15;
 constexpr double heave_doubt = 10;
 /// The axes of the states at::drag_error.
