@@ -14,9 +14,10 @@ using marine::stacked;
 /// How the disturbance wanders, as an acceleration per root second, and how long it lasts.
 struct Restlessness {
   double linear, angular, memory;
+  double least_gain = 0;  ///< Without a model, a smooth past says less about what comes next.
 };
 constexpr Restlessness with_hull{0.004, 0.05, 10};
-constexpr Restlessness without_hull{0.07, 0.3, 0.7};
+constexpr Restlessness without_hull{0.07, 0.3, 0.7, 0.1};
 
 constexpr double mean_disturbance_memory = 10;  // s
 constexpr double current_wander = 0.0015;       // m/s per root second
@@ -122,7 +123,8 @@ void Process::add_noise(Belief& belief, const Vec6& applied, double dt) const {
   const Restlessness& restless = hull_ ? with_hull : without_hull;
   const Vec6 wander = inertia_.cwiseProduct(
       stacked(Vec3::Constant(restless.linear), Vec3::Constant(restless.angular)));
-  Vec6 variance = wander.cwiseAbs2().cwiseProduct(belief.learned.noise_gain) * dt;
+  const Vec6 gain = belief.learned.noise_gain.cwiseMax(restless.least_gain);
+  Vec6 variance = wander.cwiseAbs2().cwiseProduct(gain) * dt;
   if (hull_) variance += doubt_in_model(belief, applied, dt);
   if (!hull_ && belief.seconds_without(belief.dvl) > longest_coast_ / 10) {
     // Coasting, a smooth past is no promise. And a change of depth is to be put down to heave, not
