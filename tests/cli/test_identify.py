@@ -18,9 +18,9 @@ def changes(*settings):
     return [word for setting in settings for word in ("--set", setting)]
 
 
-def dive(cli, folder, vehicle, seconds, seed=0):
+def dive(cli, folder, vehicle, seconds, seed=0, *more):
     """In the tank, with the preset itself as the truth."""
-    settings = changes(f"vehicle={vehicle}", f"duration={seconds}", "sea.model_error=0")
+    settings = changes(f"vehicle={vehicle}", f"duration={seconds}", "sea.model_error=0", *more)
     cli("simulate", "manoeuvre", *settings, "--seed", seed, "--out", folder)
     return f"{folder}/trace.csv"
 
@@ -49,11 +49,14 @@ def pulse_width(cell, curve):
     return round(1500 - 400 * (commands[i - 1] + share * (commands[i] - commands[i - 1])))
 
 
+def fit_from_a_poor_guess(cli, *settings):
+    log = dive(cli, "dive", "bluerov2-heavy", 600, 0, *settings)
+    start = ("--vehicle", "bluerov2-heavy", *changes(*WRONG))
+    return cli.json("identify", log, *start, "--out", "fit.toml")
+
+
 def test_ten_minutes_recover_a_vehicle_from_a_poor_guess(cli):
-    log = dive(cli, "dive", "bluerov2-heavy", 600)
-    found = cli.json(
-        "identify", log, "--vehicle", "bluerov2-heavy", *changes(*WRONG), "--out", "fit.toml"
-    )
+    found = fit_from_a_poor_guess(cli)
     truth = tomllib.loads((cli.folder / "dive" / "settings.toml").read_text())["vehicle"]
     written = tomllib.loads((cli.folder / "fit.toml").read_text())
 
@@ -67,11 +70,16 @@ def test_ten_minutes_recover_a_vehicle_from_a_poor_guess(cli):
     assert written["tether"] == truth["tether"]
     for each in found["parameters"]:
         assert each["low"] <= each["value"] <= each["high"] or each["verdict"] == "undetermined"
+    cli("simulate", "arm-hold", "--set", "vehicle=./fit.toml")
+
+
+def test_the_fit_forecasts_the_pieces_held_out(cli):
+    """On one heading. Over the whole turn even the true vehicle explains under half of the pitch."""
+    found = fit_from_a_poor_guess(cli, "path.helix.turns=0.01", "path.helix.descent=0")
     for channel, check in found["held_out"].items():
         # The tether's tugs, which no hull model foresees, tilt so light a vehicle.
         assert check["r_squared"] > (0.75 if channel in ("roll", "pitch") else 0.9), channel
         assert check["rms"] < check["rms_before"] / 2, channel
-    cli("simulate", "arm-hold", "--set", "vehicle=./fit.toml")
 
 
 def test_a_passive_axis_is_named_and_keeps_its_values(cli):

@@ -1,7 +1,7 @@
 """Every declared setting at the ends of its range: finite results, or a refusal that names it.
 
 TRUEKEEL_SWEEP=full adds values between the ends, lists one item at a time, longer runs, and the
-pilot's `model`. It takes some minutes.
+pilot's `model`. It takes several minutes.
 """
 
 import json

@@ -94,8 +94,13 @@ void judge(const Unknowns& unknowns, Fitter& fitter, Indices& free,
       worst_share = share;
     }
     if (!worst) return;
-    findings[*worst].value = unknowns.start()[*worst];
-    fitter.set(*worst, unknowns.start()[*worst]);
+    // A value that the logs speak against would bias those that can stand in for it.
+    Finding& held = findings[*worst];
+    const double before = unknowns.start()[*worst];
+    const bool is_at_bound = held.value == unknowns[*worst].lowest;
+    held.value = is_at_bound ? before : std::clamp(before, held.low, held.high);
+    if (held.value != before) held.verdict = Verdict::rough;
+    fitter.set(*worst, held.value);
     std::erase(free, *worst);
   }
 }

@@ -8,7 +8,7 @@ namespace truekeel::study::identification {
 struct Finding {
   enum class Verdict : std::uint8_t {
     fitted,        ///< Known to 15%, or to a size that hardly matters.
-    rough,         ///< Known to 35%, or the file's value is far outside the interval.
+    rough,         ///< Known to 35%, or the file's value is outside the interval.
     undetermined,  ///< The file's value stays.
   };
 
