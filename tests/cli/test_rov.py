@@ -72,6 +72,13 @@ def test_sarwnn_does_not_drift_into_oscillation_in_an_hour(cli, sea):
     assert last["command_variation_n_per_s"] < 1.2 * first["command_variation_n_per_s"]
 
 
+def test_a_hull_that_cannot_right_itself_is_slowed(cli):
+    """At the full speed it pitches by 46 degrees."""
+    sets = ("--set", "vehicle=bluerov2", "--set", "sea=tide")
+    flown = cli.json("simulate", "helix", *sets, "--seed", 5)["metrics"]
+    assert math.radians(10) < flown["pitch_peak_rad"] < math.radians(30)
+
+
 def test_a_runs_settings_repeat_it(cli):
     first = cli.json("simulate", "helix", "--with", "pid", *BRIEF, "--out", "a")
     again = cli.json("simulate", "a/settings.toml", "--out", "b")

@@ -45,6 +45,7 @@ WholeFile::WholeFile(Path path) : path_(std::move(path)) {
                                   "." + std::to_string(drafts++) + ".part");
   file_ = std::fopen(draft_.c_str(), "wb");
   if (file_ == nullptr) throw InputError(path_.string() + ": cannot be written: " + last_error());
+  if (exists(path_, error)) permissions(draft_, status(path_, error).permissions(), error);
 }
 
 WholeFile::~WholeFile() {

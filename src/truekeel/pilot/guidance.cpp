@@ -18,6 +18,7 @@ Guidance::Guidance(const MotionLimits& limits, const Path& path)
 void Guidance::restart() {
   on_path_ = has_path();
   detour_ = {};
+  pace_ = 1;
   const Place start = knots().front().place;
   state_ = {0, 1, {start, start, start}};
 }
@@ -60,12 +61,16 @@ void Guidance::nudge(const Vec3& forward_right_down, double turn) {
   leave_path(from, (on_path_ ? from : detour_.back().place) + change);
 }
 
-void Guidance::advance(double dt) { advance(state_, dt); }
+void Guidance::advance(double dt, double pace) {
+  pace_ = pace;
+  advance(state_, dt);
+}
 
 // Exact from knot to knot: on a ramp, lag i settles i time constants behind the target.
 void Guidance::advance(State& state, double dt) const {
   const std::span<const Knot> all = knots();
-  const double end = state.time + dt;
+  const double end = state.time + pace_ * dt;
+  const double lag = pace_ * lag_;  // On the timetable.
   while (state.time < end) {
     while (state.next_knot < all.size() && all[state.next_knot].time <= state.time) {
       ++state.next_knot;
@@ -77,11 +82,11 @@ void Guidance::advance(State& state, double dt) const {
     if (state.next_knot < all.size()) {
       const Knot& from = all[state.next_knot - 1];
       const Knot& to = all[state.next_knot];
-      trail = lag_ / (to.time - from.time) * (to.place - from.place);
+      trail = lag / (to.time - from.time) * (to.place - from.place);
       state.time = std::min(end, to.time);
     }
     const Place after = target(state);
-    const double h = (state.time - began) / lag_;
+    const double h = (state.time - began) / lag;
     const double decay = std::exp(-h);
     const Place d1 = state.lags[0] - before + trail;
     const Place d2 = state.lags[1] - before + 2 * trail;
@@ -102,7 +107,7 @@ Reference Guidance::reference_of(const State& state) const {
 void Guidance::preview(std::span<const double> ahead, std::span<Reference> references) const {
   State state = state_;
   for (std::size_t i = 0; i < ahead.size(); ++i) {
-    advance(state, state_.time + ahead[i] - state.time);
+    advance(state, ahead[i] - (i > 0 ? ahead[i - 1] : 0));
     references[i] = reference_of(state);
   }
 }

@@ -35,7 +35,8 @@ class Guidance {
   void hold(const Estimate& estimate);
   /// Leaves the path and moves the goal, along the reference's heading.
   void nudge(const Vec3& forward_right_down, double turn);
-  void advance(double dt);
+  /// The target moves at `pace` times its speed, which the preview then takes to last.
+  void advance(double dt, double pace = 1);
 
   Reference reference() const { return reference_of(state_); }
   /// The reference at each of these rising times from now.
@@ -43,7 +44,7 @@ class Guidance {
 
  private:
   struct State {
-    double time = 0;
+    double time = 0;  ///< On the timetable.
     std::size_t next_knot = 0;
     std::array<Place, 3> lags{Place::Zero(), Place::Zero(), Place::Zero()};
   };
@@ -59,6 +60,7 @@ class Guidance {
   bool on_path_ = false;
   MotionLimits limits_;
   double lag_;
+  double pace_ = 1;
   State state_;
 };
 

@@ -23,6 +23,14 @@ bool at_a_limit(const Thrusts& thrusts, const Allocator& allocator) {
          (thrusts.array() < 0.98 * allocator.lowest().array()).any();
 }
 
+// Speed through the water tilts a hull, and where no thruster rights it, only slowing down does.
+double pace_for(const Vec3& rpy, const Allocator& allocator) {
+  constexpr double slows_from = radians(10), crawls_from = radians(20), crawl = 0.1;
+  const double tilt = std::max(allocator.controlled()[3] ? 0 : std::abs(rpy.x()),
+                               allocator.controlled()[4] ? 0 : std::abs(rpy.y()));
+  return std::clamp((crawls_from - tilt) / (crawls_from - slows_from), crawl, 1.0);
+}
+
 PilotSettings checked(const PilotSettings& settings) {
   validate(settings);
   return settings;
@@ -110,7 +118,7 @@ struct Pilot::Parts {
       controller->reset();
       situation.shortfall.setZero();
     } else {
-      guidance.advance(situation.dt);
+      guidance.advance(situation.dt, pace_for(situation.estimate.rpy, craft.allocator));
     }
     if (taking_over || (hold_wanted && takeover >= 1)) {
       takeover = 0;

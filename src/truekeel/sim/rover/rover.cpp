@@ -73,7 +73,8 @@ void Rover::declare(Fields& f) {
             "must leave a tenth for the hull after the wheels, axle, mast and arm");
   for (const guard::ArmLink& link : vehicle.arm) {
     f.require(std::max(link.origin.norm(), link.centre_of_mass.norm()) <= 10 * vehicle.wheelbase,
-              "arm", "must have each origin and centre_of_mass within ten wheelbases to be simulated");
+              "arm",
+              "must have each origin and centre_of_mass within ten wheelbases to be simulated");
   }
   f.require(build.arm_swing.empty() || build.arm_swing.size() == vehicle.arm.size(), "simulation",
             "must have one arm_swing_deg for each joint of the arm");
