@@ -84,7 +84,7 @@ function marks(list, along, across) {
 
 function layout(plot) {
   const axis = (label) => ({
-    title: { text: literal(label) },
+    title: { text: literal(label), standoff: 8 },
     automargin: true,
     gridcolor: "#edf0f3",
     zerolinecolor: "#cfd6dd",
