@@ -205,20 +205,17 @@ def measure(name: str) -> Iterator[Row]:
         until = case.until and functools.partial(case.until, size)
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
             call = case.call(size)
-            peer = (
-                (in_python("pandas", case.pandas(size)).cpu_s, "pandas")
-                if case.pandas
-                else (None, None)
-            )
+            peer_s = in_python("pandas", case.pandas(size)).cpu_s if case.pandas else None
+            peer = "pandas" if case.pandas else None
             if isinstance(call, dict):
                 done = on_command_line(command, call, until)
-                yield Row(label, done.cpu_s, "s", *peer, peak_mb=done.peak_mb)
+                yield Row(label, done.cpu_s, "s", peer_s, peer, peak_mb=done.peak_mb)
                 shutil.rmtree("out", ignore_errors=True)  # A campaign would resume.
-                peer = (done.cpu_s, "command line")
+                peer_s, peer = done.cpu_s, "command line"
                 first = f"{call.pop('')!r}, " if "" in call else ""
                 call = f"truekeel.{command}({first}jobs=1, **{call})"
             done = in_python("truekeel", call, until)
-            yield Row(f"{label}, Python", done.cpu_s, "s", *peer, peak_mb=done.peak_mb)
+            yield Row(f"{label}, Python", done.cpu_s, "s", peer_s, peer, peak_mb=done.peak_mb)
 
 
 BENCHMARKS = {f"commands:{name}": functools.partial(measure, name) for name in CASES}

@@ -11,8 +11,8 @@ namespace nb = nanobind;
 /// Unlike nb::exception, this keeps a message that quotes bytes which are not UTF-8.
 template <class Error>
 void bind_error(nb::module_& module, const std::string& name, PyObject* base, const char* help) {
-  PyObject* type =
-      PyErr_NewExceptionWithDoc(("truekeel._native." + name).c_str(), help, base, nullptr);
+  const std::string full_name = PyModule_GetName(module.ptr()) + ("." + name);
+  PyObject* type = PyErr_NewExceptionWithDoc(full_name.c_str(), help, base, nullptr);
   module.attr(name.c_str()) = nb::handle(type);
   const auto translate = [](const std::exception_ptr& thrown, void* as) {
     try {
