@@ -70,6 +70,8 @@ def test_ten_minutes_recover_a_vehicle_from_a_poor_guess(cli):
     assert written["tether"] == truth["tether"]
     for each in found["parameters"]:
         assert each["low"] <= each["value"] <= each["high"] or each["verdict"] == "undetermined"
+    for channel in found["held_out"].keys() - {"pitch"}:
+        assert found["held_out"][channel]["r_squared"] > 0.9, channel
     cli("simulate", "arm-hold", "--set", "vehicle=./fit.toml")
 
 

@@ -75,8 +75,11 @@ def test_sarwnn_does_not_drift_into_oscillation_in_an_hour(cli, sea):
 def test_a_hull_that_cannot_right_itself_is_slowed(cli):
     """At the full speed it pitches by 46 degrees."""
     sets = ("--set", "vehicle=bluerov2", "--set", "sea=tide")
-    flown = cli.json("simulate", "helix", *sets, "--seed", 5)["metrics"]
-    assert math.radians(10) < flown["pitch_peak_rad"] < math.radians(30)
+    flown = cli.json("simulate", "helix", *sets, "--seed", 5, "--out", "run")
+    assert math.radians(10) < flown["metrics"]["pitch_peak_rad"] < math.radians(30)
+    rows = csv.DictReader((cli.folder / "run" / "trace.csv").read_text().splitlines())
+    depths = [row["reference_z"] for row in rows if row["reference_z"]]
+    assert float(depths[-1]) == pytest.approx(4, abs=0.01)
 
 
 def test_a_runs_settings_repeat_it(cli):
@@ -164,6 +167,12 @@ def test_tune_keeps_within_another_controllers_variation(cli, tmp_path):
     assert tuned["tuned"]["cost"] < tuned["start"]["cost"]
 
 
+def test_changes_of_gains_leave_the_rival_alone(cli):
+    brief = ("--set", "duration=12", "--set", "controller.horizon=5", "--budget", 2)
+    tuned = cli.json("tune", "arm-hold", "--within", "pid", *brief, "--out", "tuned.toml")
+    assert tuned["gains"]["name"] == "mpc"
+
+
 def test_station_keep_says_whether_the_vehicle_can_hold(cli):
     def keep(current):
         sets = ("--set", "vehicle=bluerov2-heavy", "--set", f"sea.current={current}")
@@ -193,6 +202,7 @@ def test_reproduce_has_the_papers_figures_and_ablations(cli, tmp_path):
         ("simulate arm-hold --set arm_cycle.reach_deg=0,170", "joint 2"),
         ("tune helix --out g.toml --check-seeds 1000:1002", "check-seeds"),
         ("tune helix --out g.toml --seas tank,tidal", "tidal"),
+        ("tune helix --out g.toml --within lqr", "--within"),
         ("reproduce rov --set seed=1", "seeds"),
     ],
 )

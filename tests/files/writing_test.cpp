@@ -15,6 +15,15 @@ TEST(WholeFile, LeavesTheEarlierFileUntilCommitted) {
   EXPECT_TRUE(test::refuses([&] { write_file(scratch.folder(), ""); }, {"not a regular file"}));
 }
 
+TEST(WholeFile, KeepsTheEarlierFilesPermissions) {
+  const test::Scratch scratch;
+  const std::string path = scratch.write("a.txt", "old");
+  const auto own = std::filesystem::perms::owner_read | std::filesystem::perms::owner_write;
+  std::filesystem::permissions(path, own);
+  write_file(path, "new");
+  EXPECT_EQ(std::filesystem::status(path).permissions(), own);
+}
+
 TEST(Csv, StampsAreExact) {
   EXPECT_EQ(seconds_text(1432235497988949113), "1432235497.988949113");
   EXPECT_EQ(seconds_text(-10'000'000), "-0.01");

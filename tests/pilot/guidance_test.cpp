@@ -20,6 +20,17 @@ TEST(Guidance, ARampComesThroughThreeLags) {
   EXPECT_NEAR(guidance.reference().a_W.x(), 0.25 * t * t / 2 * std::exp(-t), 1e-12);
 }
 
+TEST(Guidance, HalfThePaceIsHalfTheSpeedThroughTheSameLags) {
+  const Path path{{{Vec3(0, 0, 2)}, {Vec3(100, 0, 2)}}};
+  Guidance slowed({}, path);
+  Guidance slow({.speed = 0.125}, path);
+  slowed.advance(2.5, 0.5);
+  slow.advance(2.5);
+  EXPECT_NEAR(slowed.reference().p_W.x(), slow.reference().p_W.x(), 1e-12);
+  EXPECT_NEAR(slowed.reference().v_W.x(), slow.reference().v_W.x(), 1e-12);
+  EXPECT_EQ(slowed.delay(), 1.25);
+}
+
 TEST(Guidance, RandomWaypointsKeepTheLimitsAndEndOnTheLast) {
   Random random(3);
   const MotionLimits limits{0.6, 0.1, radians(20), 0.2};

@@ -47,11 +47,23 @@ void ImuPlausibility::add(const Stream& imu) {
       window.sum += sum;
       window.rate_squares += squares.head<3>().sum();
       window.samples += static_cast<double>(i - first);
+    } else {
+      window.add_possible(std::span(imu.values).subspan(6 * first, 6 * (i - first)));
     }
   }
   if (open_.empty()) return;
   for (const Window& window : std::span(open_).first(open_.size() - 1)) weigh(window);
   open_.erase(open_.begin(), open_.end() - 1);
+}
+
+void ImuPlausibility::Window::add_possible(std::span<const double> rows) {
+  for (; !rows.empty(); rows = rows.subspan(6)) {
+    const Eigen::Map<const Vec6> row(rows.data());
+    if (!is_possible(row)) continue;
+    sum += row;
+    rate_squares += row.head<3>().squaredNorm();
+    ++samples;
+  }
 }
 
 void ImuPlausibility::finish() {

@@ -22,8 +22,7 @@ struct Contradiction {
   bool fixable = true;  ///< By the option that the text names.
 };
 
-/// Weighs a whole log of an IMU against its units, from means over quarter seconds. Those with an
-/// impossible value are left out.
+/// Weighs a whole log of an IMU against its units, from means over quarter seconds.
 class ImuPlausibility {
  public:
   void add(const Stream& imu);
@@ -40,6 +39,8 @@ class ImuPlausibility {
     double samples = 0;
     Vec6 sum = Vec6::Zero();
     double rate_squares = 0;
+
+    void add_possible(std::span<const double> rows);
   };
 
   struct ClosedWindow {

@@ -19,6 +19,7 @@ void Guidance::restart() {
   on_path_ = has_path();
   detour_ = {};
   pace_ = 1;
+  delay_ = 0;
   const Place start = knots().front().place;
   state_ = {0, 1, {start, start, start}};
 }
@@ -63,6 +64,7 @@ void Guidance::nudge(const Vec3& forward_right_down, double turn) {
 
 void Guidance::advance(double dt, double pace) {
   pace_ = pace;
+  if (state_.time < knots().back().time) delay_ += (1 - pace) * dt;
   advance(state_, dt);
 }
 

@@ -38,6 +38,8 @@ class Guidance {
   /// The target moves at `pace` times its speed, which the preview then takes to last.
   void advance(double dt, double pace = 1);
 
+  /// The seconds that a slower pace has cost on the way.
+  double delay() const { return delay_; }
   Reference reference() const { return reference_of(state_); }
   /// The reference at each of these rising times from now.
   void preview(std::span<const double> ahead, std::span<Reference> references) const;
@@ -61,6 +63,7 @@ class Guidance {
   MotionLimits limits_;
   double lag_;
   double pace_ = 1;
+  double delay_ = 0;
   State state_;
 };
 

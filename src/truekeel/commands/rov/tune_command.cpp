@@ -87,34 +87,48 @@ class Cases {
     const std::string& with = settings_.front().at("with").as_text();
     if (plugged_controller(with))
       throw InputError("--with: '" + with + "' declares no gains to tune");
-    if (!options.within.empty())
-      rivals_ = resolve_cases(options, options.within, pilot::Gains::tuned, {});
+    if (options.within.empty()) return;
+    Options plain = options;  // Changes of gains are meant for the controller that is tuned.
+    if (plain.set.find("controller") != nullptr) plain.set.erase("controller");
+    try {
+      rivals_ = resolve_cases(plain, options.within, pilot::Gains::tuned, {});
+    } catch (const InputError& error) {
+      throw InputError(std::string("--within is read as --with is, and: ") + error.what());
+    }
   }
 
+  /// Why the rival first failed a run; empty if it never did.
+  const std::string& rivals_failure() const { return rivals_failure_; }
   std::size_t size() const { return settings_.size(); }
   const Value& start() const { return settings_.front().at("controller"); }
 
   study::Job job(const Value& gains, std::size_t number, std::uint64_t seed) {
     Value settings = settings_[number % size()];
     settings["controller"] = gains;
-    if (!rivals_.empty())
-      settings["cost"]["allowed_variation"] = rivals_variation(number % size(), seed);
+    if (const auto allowed = rivals_variation(number % size(), seed)) {
+      settings["cost"]["allowed_variation"] = *allowed;
+    }
     return {rov_simulator().task, std::move(settings), seed};
   }
 
  private:
-  double rivals_variation(std::size_t index, std::uint64_t seed) {
+  std::optional<double> rivals_variation(std::size_t index, std::uint64_t seed) {
+    if (rivals_.empty()) return std::nullopt;
     const auto [known, is_new] = variations_.try_emplace({index, seed});
-    if (is_new) {
-      const Run flown = rov_simulator().task.run(rivals_[index], seed, false);
+    if (!is_new) return known->second;
+    const Outcome flown = study::run_job({rov_simulator().task, rivals_[index], seed});
+    if (flown.error.empty()) {
       known->second = std::max(metric(flown.metrics, "command_variation_n_per_s"), 1e-3);
+    } else if (rivals_failure_.empty()) {
+      rivals_failure_ = flown.error;
     }
     return known->second;
   }
 
   std::vector<Value> settings_;
   std::vector<Value> rivals_;  ///< The same under `within`.
-  std::map<std::pair<std::size_t, std::uint64_t>, double> variations_;
+  std::map<std::pair<std::size_t, std::uint64_t>, std::optional<double>> variations_;
+  std::string rivals_failure_;
 };
 
 std::vector<Outcome> check(const Value& gains, Cases& cases, std::span<const std::uint64_t> seeds,
@@ -187,6 +201,11 @@ Result tune(const Options& options, const Context& context) {
     }
   } catch (const Cancelled&) {
     context.warn("interrupted; the gains so far are written without a check");
+  }
+
+  if (!cases.rivals_failure().empty()) {
+    context.warn("--within: runs that it failed were scored on the plain cost: " +
+                 cases.rivals_failure());
   }
 
   for (const char* key : {"kp", "kd"}) {

@@ -27,7 +27,7 @@ int steps_per_period(const marine::Sensors& sensors, double control_rate) {
   return static_cast<int>(std::ceil(sensors.extremes().rate / control_rate));
 }
 
-void add_warnings(Nanos end, Run& flown) {
+void add_warnings(Nanos end, double delay, Run& flown) {
   const auto warn = [&](const char* name, double most, double scale, const char* what,
                         const char* unit) {
     const Metric* found = find_metric(flown.metrics, name);
@@ -35,6 +35,10 @@ void add_warnings(Nanos end, Run& flown) {
     if (value > most)
       flown.trace.events.push_back({end, "warning", what + rounded_text(value, 3) + unit});
   };
+  if (delay > 1) {
+    flown.trace.events.push_back(
+        {end, "warning", "the hull's tilt slowed it by " + rounded_text(delay, 3) + " s"});
+  }
   warn("tracking_peak_m", 0.5, 1, "the vehicle strayed from its path by ", " m");
   warn("yaw_peak_rad", 30, degrees(1), "the heading was off by up to ", " degrees");
   warn("pitch_peak_rad", 30, degrees(1), "the hull pitched by up to ", " degrees");
@@ -135,9 +139,10 @@ Run run(const Scenario& scenario, std::uint64_t seed, bool traced,
     const Moment moment = flight.decide(now);
     scorer.add(moment);
     if (recorder) recorder->add(moment);
-    if (now >= end) {
+    const double delay = moment.pilot.situation().guidance->delay();
+    if (now >= end + (scenario.duration ? 0 : to_nanos(delay))) {
       Run flown{scorer.metrics(), to_seconds(now), recorder ? recorder->take() : Trace()};
-      if (traced) add_warnings(now, flown);
+      if (traced) add_warnings(now, delay, flown);
       return flown;
     }
     flight.advance(now, now + period);
