@@ -78,8 +78,10 @@ def test_a_misspelt_key_is_refused_before_any_run(cli):
     assert "c.toml:8" in message and "nearest is 'sea.current'" in message
 
 
-def test_a_store_of_format_1_opens(cli):
-    shutil.copytree(Path(__file__).parent.parent / "fixtures" / "campaign-1", cli.folder / "out")
+@pytest.mark.parametrize("fixture", ["campaign-1", "campaign-0.2"])
+def test_a_store_of_format_1_opens(cli, fixture):
+    """A change of defaults needs a new version, or that version's own stores are refused."""
+    shutil.copytree(Path(__file__).parent.parent / "fixtures" / fixture, cli.folder / "out")
     result = cli.json("campaign", "out/campaign.toml", "--out", "out")
     stored = (cli.folder / "out" / "results.jsonl").read_text().splitlines()[1:]
     errors = [

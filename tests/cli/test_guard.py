@@ -228,6 +228,12 @@ def test_a_guard_file_of_format_1_still_decides_alike(cli, tmp_path):
     assert found["forecast_mae"]["network"]["wz"] == pytest.approx(0.044022, rel=1e-3)
 
 
+def test_a_guard_file_of_version_0_2_still_decides_alike(cli, tmp_path):
+    log = write(tmp_path / "fall.csv", driving(10, 1, falls(4)))
+    guard = Path(__file__).parents[1] / "fixtures" / "asguard-0.2.guard"
+    assert stop_times(cli, log, "--guard", guard) == [pytest.approx(4.5, abs=0.03)]
+
+
 def test_the_husky_is_forecast_well_and_never_stopped(cli, data):
     logs = sorted(data.glob("borealtc/*/imu_*.csv"))
     left_out = logs[::5]

@@ -46,7 +46,7 @@ def test_the_users_own_settings_file_is_not_replaced(cli):
     assert "duration = 20" in (cli.folder / "settings.resolved.toml").read_text()
 
 
-def test_settings_saved_by_version_0_1_open(cli):
+def test_settings_saved_by_earlier_versions_open(cli):
     for saved in (Path(__file__).parent.parent / "fixtures").glob("settings-*.toml"):
         shutil.copy(saved, cli.folder)
         assert cli.json("simulate", saved.name)["simulated_s"] > 0

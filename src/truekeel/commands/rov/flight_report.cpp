@@ -83,7 +83,7 @@ Series heading_error(const Stream& flight, const std::string& channel, std::stri
 
 void add_headline(const Metrics& metrics, report::Page& page) {
   const auto figure = [&](const char* label, const char* name, double scale, const char* unit,
-                          const char* note) {
+                          const std::string& note) {
     if (const Metric* found = find_metric(metrics, name)) {
       page.headline.push_back({label, scale * found->value, unit, note});
     }
@@ -93,8 +93,10 @@ void add_headline(const Metrics& metrics, report::Page& page) {
   figure("Heading error", "yaw_rms_rad", to_degrees, "deg", "RMS");
   figure("Pitch", "pitch_rms_rad", to_degrees, "deg", "RMS");
   figure("Command variation", "command_variation_n_per_s", 1, "N/s", "all thrusters");
-  figure("Peak tension", "peak_tension_n", 1, "N", "anywhere on the tether");
-  figure("Of the working load", "working_load_used", 100, "%", "at that peak");
+  const Metric* used = find_metric(metrics, "working_load_used");
+  figure("Peak tension", "peak_tension_n", 1, "N",
+         used != nullptr ? rounded_text(100 * used->value, 3) + "% of the working load"
+                         : "anywhere on the tether");
 }
 
 std::string passive_axes(const sim::rov::Scenario& scenario) {
