@@ -55,8 +55,8 @@ void draw_holding(const sim::rov::Holding& holding, double current, report::Page
   page.add(report::Paragraph{
       "The angle is where the current comes from, clockwise from the bow. The margin is the thrust "
       "left over from the loads on hull, arm and tether, at the worst moment of a wave of this "
-      "sea's "
-      "height and period; control draws on it. A hull that would tilt past 30 degrees has none."});
+      "sea's height and period; control draws on it. A hull that would tilt past 30 degrees has "
+      "none."});
   page.add(std::move(margins));
   page.add(Plot{"Strongest current held",
                 "Current (m/s)",
